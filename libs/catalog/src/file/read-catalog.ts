@@ -1,0 +1,56 @@
+import { readFile, stat } from 'node:fs/promises';
+import { FlowsieveError, namingFile } from '@flowsieve/errors';
+import { type Document, isNode, LineCounter, parseDocument } from 'yaml';
+import type { Catalog } from '../catalog.ts';
+import { linkCatalog, type Refuse } from './link-catalog.ts';
+import { catalogFileSchema } from './schema.ts';
+
+/** About fifty times the built-in catalog. */
+const MAX_CATALOG_BYTES = 4 << 20;
+
+export function readCatalog(path: string): Promise<Catalog> {
+  return namingFile(path, async () => {
+    const { size } = await stat(path);
+    if (size > MAX_CATALOG_BYTES) {
+      throw new FlowsieveError('limit', `${size} bytes, and a catalog has at most ${MAX_CATALOG_BYTES}`);
+    }
+    return parseCatalog(await readFile(path, 'utf8'));
+  });
+}
+
+/** Reads YAML or JSON. An error names the line and the cause. */
+export function parseCatalog(text: string): Catalog {
+  if (text.includes('\0')) throw new FlowsieveError('bad-input', 'not UTF-8 text: save the catalog as UTF-8');
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const refuseAt = (offset: number, cause: string): never => {
+    throw new FlowsieveError('bad-input', `line ${lineCounter.linePos(offset).line}: ${cause}`);
+  };
+  const refuse: Refuse = (path, cause) =>
+    refuseAt(offsetOf(document, path), `${path.filter((key) => typeof key === 'string').join('.') || 'catalog'}: ${cause}`);
+
+  for (const error of document.errors) refuseAt(error.pos[0], error.message);
+  const result = catalogFileSchema.safeParse(toPlainData(document));
+  if (result.success) return linkCatalog(result.data, refuse);
+  const [issue] = result.error.issues;
+  return refuse(issue.code === 'unrecognized_keys' ? [...issue.path, issue.keys[0]] : issue.path, issue.message);
+}
+
+function toPlainData(document: Document): unknown {
+  try {
+    return document.toJS();
+  } catch (error) {
+    // The usual cause is a starred domain, which YAML takes for an alias.
+    const hint = 'put quotes around a domain that starts with *';
+    throw new FlowsieveError('bad-input', `${(error as Error).message} (${hint})`, error);
+  }
+}
+
+/** Where the value at `path` starts or, if it is missing, its nearest parent. */
+function offsetOf(document: Document, path: PropertyKey[]): number {
+  for (let depth = path.length; depth > 0; depth--) {
+    const node = document.getIn(path.slice(0, depth), true);
+    if (isNode(node) && node.range) return node.range[0];
+  }
+  return 0;
+}

@@ -1,0 +1,88 @@
+import { domainToASCII } from 'node:url';
+import { parsePrefix } from '@flowsieve/packets';
+import * as z from 'zod';
+import { CLASSES, PROTOCOLS } from '../catalog.ts';
+
+const FORMAT_VERSION = 1;
+
+/** RFC 4594 and 8622. CS6 and CS7 are left out: they belong to the network's own control traffic. */
+const DSCP_BY_NAME = new Map<string, number>([
+  ['df', 0],
+  ['le', 1],
+  ...[0, 1, 2, 3, 4, 5].map((level) => [`cs${level}`, 8 * level] as const),
+  ...[1, 2, 3, 4].flatMap((level) => [1, 2, 3].map((drop) => [`af${level}${drop}`, 8 * level + 2 * drop] as const)),
+  ['ef', 46],
+]);
+const MAX_SUBSCRIBER_DSCP = 47;
+const MAX_PORT = 65_535;
+
+const word = z.string().trim().toLowerCase();
+const text = z.union([z.string(), z.number()]).transform(String);
+
+/** Reads a value with `read`, which returns undefined for what is not `expected`. */
+function readAs<Value>(expected: string, read: (text: string) => Value | undefined): z.ZodType<Value> {
+  return text.transform((written, context) => {
+    const value = read(written.trim().toLowerCase());
+    if (value !== undefined) return value;
+    context.addIssue({ code: 'custom', message: `"${written}" is not ${expected}` });
+    return z.NEVER;
+  });
+}
+
+/** One item may stand without brackets, and a key with nothing after it is an empty list. */
+function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
+  return z.preprocess((value) => (Array.isArray(value) ? (value as unknown[]) : value == null ? [] : [value]), z.array(item));
+}
+
+const dscp = readAs(`a DSCP: use DF, LE, CS1 to CS5, AF11 to AF43, EF or 0 to ${MAX_SUBSCRIBER_DSCP}`, (name) =>
+  /^\d+$/.test(name) && Number(name) <= MAX_SUBSCRIBER_DSCP ? Number(name) : DSCP_BY_NAME.get(name),
+);
+
+const domain = readAs('a domain like example.com, with * in its first label only', (name) => {
+  const bare = name.replace(/^\.|\.$/g, '');
+  const ascii = /^[ -~]*$/.test(bare) ? bare : domainToASCII(bare);
+  return /^[\w*-]+(\.[\w-]+)+$/.test(ascii) ? ascii : undefined;
+});
+
+const prefix = readAs('an address or a prefix like 192.0.2.0/24', (written) => parsePrefix(written) && written);
+
+const portRange = readAs('a port or a range like 3478-3481', (written): [number, number] | undefined => {
+  const ends = /^(\d+)(?:\s*[-–]\s*(\d+))?$/.exec(written);
+  const [first, last] = [Number(ends?.[1]), Number(ends?.[2] ?? ends?.[1])];
+  return first >= 1 && first <= last && last <= MAX_PORT ? [first, last] : undefined;
+});
+
+const service = z.strictObject({
+  class: word.pipe(z.enum(CLASSES)),
+  dscp,
+  needs: z.strictObject({
+    delayMs: z.number().positive(),
+    jitterMs: z.number().positive(),
+    lossPercent: z.number().min(0).max(100),
+  }),
+  sensitive: z.boolean().default(false),
+});
+
+const endpoint = z.strictObject({
+  addresses: listOf(prefix).refine((list) => list.length > 0, 'an endpoint needs at least one address'),
+  transport: word.pipe(z.enum(['tcp', 'udp'])).optional(),
+  ports: listOf(portRange).optional(),
+});
+
+const application = z.strictObject({
+  name: text,
+  domains: listOf(domain).default([]),
+  endpoints: listOf(endpoint).default([]),
+  mediaOf: listOf(word).default([]),
+  protocols: listOf(word.pipe(z.enum(PROTOCOLS))).default([]),
+});
+
+export const catalogFileSchema = z.strictObject({
+  version: z.literal(FORMAT_VERSION, `this release reads catalog format ${FORMAT_VERSION}`),
+  services: z.record(z.string(), service),
+  echPublicNames: listOf(domain).default([]),
+  unlistedSites: word.optional(),
+  applications: z.record(z.string(), application),
+});
+
+export type CatalogFile = z.infer<typeof catalogFileSchema>;

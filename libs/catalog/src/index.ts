@@ -1,0 +1,16 @@
+export {
+  type Application,
+  applicationPath,
+  type Catalog,
+  OTHER_APPLICATION,
+  type Protocol,
+  type Service,
+} from './catalog.ts';
+export {
+  isConclusive,
+  type NameSource,
+  type Resolution,
+  type RuleBasis,
+  type RuleMatch,
+  RuleSet,
+} from './rule-set.ts';

@@ -1,0 +1,35 @@
+import { type ByteSource, type CaptureEnd, CaptureReader } from '@flowsieve/packets';
+import type { FlowReport } from './flow-report.ts';
+import { FlowTracker, TrackerCounters, type TrackerOptions } from './flow-tracker.ts';
+
+/** Large enough to fill the models' batches, small enough to die young in the garbage collector. */
+const BATCH_REPORTS = 1024;
+
+export interface CaptureSummary extends CaptureEnd {
+  counters: TrackerCounters;
+}
+
+/** Reads captures, one after another, into batches of flow reports. */
+export class CaptureFlows {
+  private readonly reader = new CaptureReader();
+  private readonly tracker: FlowTracker;
+
+  constructor(options: TrackerOptions) {
+    this.tracker = new FlowTracker(options);
+  }
+
+  /** If the capture is damaged, the flows before the damage are still delivered, and then the error is thrown. */
+  async read(source: ByteSource, onReports: (reports: FlowReport[]) => Promise<void> | void): Promise<CaptureSummary> {
+    const { tracker } = this;
+    const counters = (tracker.counters = new TrackerCounters());
+    const deliver = async (reports: FlowReport[]): Promise<void> => {
+      if (reports.length > 0) await onReports(reports);
+    };
+    try {
+      const end = await this.reader.read(source, tracker.addFrame, () => deliver(tracker.takeReports()));
+      return { ...end, counters };
+    } finally {
+      for (const reports of tracker.finish(BATCH_REPORTS)) await deliver(reports);
+    }
+  }
+}

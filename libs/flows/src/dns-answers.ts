@@ -1,0 +1,87 @@
+import type { Resolution, RuleSet } from '@flowsieve/catalog';
+import { DnsResponse } from '@flowsieve/inspect';
+import { ADDRESS_WORDS, copyAddress, DESTINATION, IpProtocol, isIpv4, type Packet, SOURCE } from '@flowsieve/packets';
+import { KeyCache, NOT_FOUND } from './key-table.ts';
+
+const MAX_ANSWERS = 1 << 18;
+/** Devices keep using an address long after its time to live. */
+const ANSWER_SECONDS = 4 * 3600;
+const DEVICE = 0;
+const SERVER = ADDRESS_WORDS;
+const SUBSCRIBER = 2 * ADDRESS_WORDS;
+const ANY_DEVICE = new Int32Array(ADDRESS_WORDS);
+const TCP_LENGTH_BYTES = 2;
+
+/**
+ * Remembers which name led each device to each address. Answers are kept by device as well as by subscriber,
+ * because an untagged mirror port shows many homes as one subscriber.
+ */
+export class DnsAnswers {
+  private readonly rules: RuleSet | undefined;
+  private readonly response = new DnsResponse();
+  private readonly cache = new KeyCache(SUBSCRIBER + 1, MAX_ANSWERS);
+  private readonly expiresAt = new Int32Array(MAX_ANSWERS);
+  private resolutions: Resolution[] = [];
+
+  constructor(rules: RuleSet | undefined) {
+    this.rules = rules;
+  }
+
+  /** Takes a packet from a DNS server. */
+  add(subscriber: number, bytes: Buffer, packet: Packet, now: number): void {
+    const { response } = this;
+    const start = packet.payloadStart + (packet.protocol === IpProtocol.tcp ? TCP_LENGTH_BYTES : 0);
+    if (!response.read(bytes, start, packet.capturedEnd)) return;
+    const resolution = this.resolve();
+    if (resolution.name === '') return;
+    for (let at = 0; at < response.addressCount * ADDRESS_WORDS; at += ADDRESS_WORDS) {
+      // A device connects from another address when the answer is of the other IP version. Only a resolver
+      // on its own network shows that the subscriber is one home, whose devices may all share the answer.
+      const isShared = isIpv4(response.addresses, at) !== isIpv4(packet.addresses, SOURCE) && isOnLink(packet.addresses);
+      this.setKey(subscriber, isShared ? ANY_DEVICE : packet.addresses, isShared ? 0 : DESTINATION);
+      copyAddress(response.addresses, at, this.cache.key, SERVER);
+      const slot = this.cache.findOrAdd();
+      this.resolutions[slot] = resolution;
+      this.expiresAt[slot] = now + ANSWER_SECONDS;
+    }
+  }
+
+  find(subscriber: number, addresses: Int32Array, clientAt: number, serverAt: number, now: number): Resolution | undefined {
+    const { cache } = this;
+    copyAddress(addresses, serverAt, cache.key, SERVER);
+    this.setKey(subscriber, addresses, clientAt);
+    let slot = cache.find();
+    if (slot === NOT_FOUND) {
+      this.setKey(subscriber, ANY_DEVICE, 0);
+      slot = cache.find();
+    }
+    return slot !== NOT_FOUND && now < this.expiresAt[slot] ? this.resolutions[slot] : undefined;
+  }
+
+  clear(): void {
+    this.cache.clear();
+    this.resolutions = [];
+  }
+
+  /** The question's name decides. If it matches no rule, an alias may. */
+  private resolve(): Resolution {
+    const { response, rules } = this;
+    const name = response.name(0);
+    let application = rules?.findByName(name);
+    for (let alias = 1; rules && !application && alias < response.nameCount; alias++) {
+      application = rules.findByName(response.name(alias));
+    }
+    return { name, application };
+  }
+
+  private setKey(subscriber: number, device: Int32Array, deviceAt: number): void {
+    copyAddress(device, deviceAt, this.cache.key, DEVICE);
+    this.cache.key[SUBSCRIBER] = subscriber;
+  }
+}
+
+/** Whether both ends share a /24 or a /64. */
+function isOnLink(addresses: Int32Array): boolean {
+  if (isIpv4(addresses, SOURCE)) return (addresses[SOURCE + 3] ^ addresses[DESTINATION + 3]) >>> 8 === 0;
+  return addresses[SOURCE] === addresses[DESTINATION] && addresses[SOURCE + 1] === addresses[DESTINATION + 1];
+}

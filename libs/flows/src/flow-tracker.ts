@@ -1,0 +1,262 @@
+import { isConclusive, type Resolution, type RuleSet } from '@flowsieve/catalog';
+import { DNS_PORT, Inspector } from '@flowsieve/inspect';
+import {
+  formatAddress,
+  Fragment,
+  type Frame,
+  IpProtocol,
+  type Packet,
+  PacketDecoder,
+  TcpFlag,
+} from '@flowsieve/packets';
+import { CaptureClock } from './capture-clock.ts';
+import { DnsAnswers } from './dns-answers.ts';
+import { DuplicateFilter } from './duplicate-filter.ts';
+import type { FlowReport } from './flow-report.ts';
+import { FlowTable } from './flow-table.ts';
+import { Fragments } from './fragments.ts';
+import { NOT_FOUND } from './key-table.ts';
+import { Orientation } from './orientation.ts';
+import { Subscribers } from './subscribers.ts';
+import { Segment, TcpState } from './tcp-state.ts';
+import { WindowRecorder } from './window-recorder.ts';
+
+export interface TrackerOptions {
+  /** Without rules, every flow is left to the models. */
+  rules?: RuleSet;
+  /** Reads no server name, HTTP host or DNS answer, as if all were encrypted. */
+  hideNames?: boolean;
+  /** Gives windows to flows that a rule has settled too, for training. */
+  keepAllWindows?: boolean;
+  /** Prefixes on the home's side, besides the private ranges. */
+  homeNetworks?: readonly string[];
+  maxFlows?: number;
+  laterWindows?: number;
+}
+
+/** Every frame is in a flow's counts, or in `notIp` or `duplicates`. */
+export class TrackerCounters {
+  frames = 0;
+  notIp = 0;
+  duplicates = 0;
+  flows = 0;
+  /** Flows ended early because the table was full. */
+  evictions = 0;
+}
+
+export const DEFAULT_MAX_FLOWS = 500_000;
+const DEFAULT_LATER_WINDOWS = 3;
+/** Push and device connections send keep-alives up to 28 minutes apart. */
+const OPEN_TCP_IDLE_SECONDS = 30 * 60;
+/** Outlasts repeated SYNs and FINs, and the mappings that NATs keep for UDP. */
+const IDLE_SECONDS = 120;
+const DNS_IDLE_SECONDS = 15;
+/** A scan or a SYN flood gets no further than this. */
+const ESTABLISHED_DATA_PACKETS = 2;
+const ETHERNET_MTU = 1500;
+/** Each frame pays for checking one slot, so expiry never pauses the stream. */
+const SWEEP_FRAMES = 256;
+
+/** Turns frames into flow reports. */
+export class FlowTracker {
+  counters = new TrackerCounters();
+  private readonly options: TrackerOptions;
+  private readonly decoder = new PacketDecoder();
+  private readonly clock = new CaptureClock();
+  private readonly subscribers = new Subscribers();
+  private readonly fragments = new Fragments();
+  private readonly orientation: Orientation;
+  private readonly table: FlowTable;
+  private readonly duplicates: DuplicateFilter;
+  private readonly tcp: TcpState;
+  private readonly inspector: Inspector;
+  private readonly dnsAnswers: DnsAnswers;
+  private readonly windows: WindowRecorder;
+  private readonly resolutions: (Resolution | undefined)[] = [];
+  private reports: FlowReport[] = [];
+  private sweepHand = 0;
+  private framesUntilSweep = SWEEP_FRAMES;
+
+  constructor(options: TrackerOptions = {}) {
+    const capacity = options.maxFlows ?? DEFAULT_MAX_FLOWS;
+    this.options = options;
+    this.orientation = new Orientation(options.homeNetworks ?? []);
+    this.table = new FlowTable(capacity);
+    this.duplicates = new DuplicateFilter(capacity);
+    this.tcp = new TcpState(capacity);
+    this.inspector = new Inspector(capacity, !options.hideNames);
+    this.dnsAnswers = new DnsAnswers(options.rules);
+    this.windows = new WindowRecorder(capacity, options.laterWindows ?? DEFAULT_LATER_WINDOWS);
+  }
+
+  readonly addFrame = (frame: Frame): void => {
+    const { table, clock, counters } = this;
+    const { packet } = this.decoder;
+    counters.frames++;
+    clock.advance(frame);
+    if (--this.framesUntilSweep === 0) this.sweep();
+    if (!this.decoder.decode(frame)) {
+      counters.notIp++;
+      return;
+    }
+    let subscriber = this.subscribers.identify(packet);
+    if (packet.fragment !== Fragment.none) subscriber = this.fragments.join(packet, subscriber, clock.seconds);
+    const flow = this.flowOf(frame, packet, subscriber);
+    if (this.duplicates.isCopy(flow, frame, packet, table.end)) {
+      counters.duplicates++;
+      return;
+    }
+    const side = table.senderSide;
+    table.packets[2 * flow + side]++;
+    table.bytes[2 * flow + side] += packet.ipLength;
+    if (frame.time < table.start[flow]) table.start[flow] = frame.time;
+    if (frame.time > table.end[flow]) table.end[flow] = frame.time;
+    const segment = packet.protocol === IpProtocol.tcp ? this.tcp.add(flow, side, frame, packet) : Segment.inOrder;
+    if (packet.payloadLength > 0) this.addPayload(flow, side, frame, packet, segment);
+    table.expiresAt[flow] = clock.seconds + this.idleSeconds(flow, packet);
+  };
+
+  /** The reports of the flows that have ended since the last call. */
+  takeReports(): FlowReport[] {
+    const { reports } = this;
+    this.reports = [];
+    return reports;
+  }
+
+  /** Ends every flow, in batches that bound memory, and leaves the tracker ready for an unrelated capture. */
+  *finish(batchSize: number): Generator<FlowReport[]> {
+    for (let flow = 0; flow < this.table.highWater; flow++) {
+      if (this.table.has(flow)) this.close(flow);
+      if (this.reports.length >= batchSize) yield this.takeReports();
+    }
+    this.table.clear();
+    this.subscribers.clear();
+    this.fragments.clear();
+    this.dnsAnswers.clear();
+    yield this.takeReports();
+  }
+
+  private flowOf(frame: Frame, packet: Packet, subscriber: number): number {
+    const { table } = this;
+    const flow = table.findFlow(packet, subscriber);
+    if (flow === NOT_FOUND) return this.open(frame, packet, subscriber);
+    const isSyn = (packet.tcpFlags & TcpFlag.syn) !== 0;
+    if (this.clock.seconds > table.expiresAt[flow] || (isSyn && this.tcp.isNewConnection(flow, table.senderSide, packet))) {
+      this.close(flow);
+      return this.open(frame, packet, subscriber);
+    }
+    if (isSyn) this.orient(flow, frame, packet);
+    return flow;
+  }
+
+  private open(frame: Frame, packet: Packet, subscriber: number): number {
+    const { table } = this;
+    if (table.size === table.capacity) {
+      this.close(table.chooseVictim());
+      this.counters.evictions++;
+    }
+    const flow = table.add();
+    this.counters.flows++;
+    this.orient(flow, frame, packet);
+    this.tcp.open(flow);
+    this.windows.open(flow);
+    this.inspector.open(flow, packet.protocol);
+    const client = table.clientSide[flow];
+    this.resolutions[flow] =
+      table.port(flow, 1 - client) === DNS_PORT
+        ? undefined
+        : this.dnsAnswers.find(
+            subscriber,
+            table.keys,
+            table.addressAt(flow, client),
+            table.addressAt(flow, 1 - client),
+            this.clock.seconds,
+          );
+    return flow;
+  }
+
+  private orient(flow: number, frame: Frame, packet: Packet): void {
+    const { senderSide, clientSide } = this.table;
+    clientSide[flow] = this.orientation.isFromClient(frame, packet) ? senderSide : 1 - senderSide;
+  }
+
+  private addPayload(flow: number, side: number, frame: Frame, packet: Packet, segment: number): void {
+    const { table, windows, inspector } = this;
+    if (inspector.wants(flow)) {
+      inspector.add(flow, frame, packet, side === table.clientSide[flow], segment === Segment.inOrder);
+    }
+    if (packet.sourcePort === DNS_PORT && !this.options.hideNames) {
+      this.dnsAnswers.add(table.subscriber(flow), frame.bytes, packet, this.clock.seconds);
+    }
+    if (segment === Segment.repeated) return;
+    // Offload merges segments before they are captured. The models must see what was on the wire.
+    const fitsMtu = ETHERNET_MTU - Math.min(packet.payloadStart - packet.ipStart, ETHERNET_MTU / 2);
+    const limit = packet.protocol === IpProtocol.tcp ? Math.min(fitsMtu, this.tcp.maxPayload(flow, packet)) : fitsMtu;
+    for (let left = packet.payloadLength; left > 0; left -= limit) windows.add(flow, side, Math.min(left, limit), frame);
+    if (windows.count(flow) >= ESTABLISHED_DATA_PACKETS) table.establish(flow);
+  }
+
+  private idleSeconds(flow: number, packet: Packet): number {
+    if (packet.protocol === IpProtocol.tcp) {
+      const { packets } = this.table;
+      const isAnswered = packets[2 * flow] > 0 && packets[2 * flow + 1] > 0;
+      const isOpen = (isAnswered || this.windows.count(flow) > 0) && !this.tcp.isClosed(flow);
+      return isOpen ? OPEN_TCP_IDLE_SECONDS : IDLE_SECONDS;
+    }
+    return packet.sourcePort === DNS_PORT || packet.destinationPort === DNS_PORT ? DNS_IDLE_SECONDS : IDLE_SECONDS;
+  }
+
+  private sweep(): void {
+    const { table } = this;
+    this.framesUntilSweep = SWEEP_FRAMES;
+    if (this.sweepHand >= table.highWater) this.sweepHand = 0;
+    for (const end = Math.min(this.sweepHand + SWEEP_FRAMES, table.highWater); this.sweepHand < end; this.sweepHand++) {
+      if (table.has(this.sweepHand) && this.clock.seconds > table.expiresAt[this.sweepHand]) this.close(this.sweepHand);
+    }
+  }
+
+  private close(flow: number): void {
+    this.reports.push(this.report(flow));
+    this.inspector.close(flow);
+    this.table.remove(flow);
+  }
+
+  private report(flow: number): FlowReport {
+    const { table, inspector } = this;
+    const client = table.clientSide[flow];
+    const server = 1 - client;
+    const protocol = table.protocol(flow);
+    const serverPort = table.port(flow, server);
+    const name = inspector.name(flow);
+    const resolution = this.resolutions[flow];
+    const rule = this.options.rules?.match({
+      ipProtocol: protocol,
+      addresses: table.keys,
+      serverAt: table.addressAt(flow, server),
+      serverPort,
+      protocol: inspector.protocol(flow),
+      name,
+      nameSource: inspector.nameSource(flow),
+      resolution,
+    });
+    const isUdp = protocol === IpProtocol.udp;
+    const needsWindows = this.options.keepAllWindows === true || !rule || !isConclusive(rule);
+    return {
+      subscriber: this.subscribers.name(table.subscriber(flow)),
+      protocol,
+      client: formatAddress(table.keys, table.addressAt(flow, client)),
+      clientPort: table.port(flow, client),
+      server: formatAddress(table.keys, table.addressAt(flow, server)),
+      serverPort,
+      start: table.start[flow],
+      end: table.end[flow],
+      packetsUp: table.packets[2 * flow + client],
+      packetsDown: table.packets[2 * flow + server],
+      bytesUp: table.bytes[2 * flow + client],
+      bytesDown: table.bytes[2 * flow + server],
+      serverName: name ?? resolution?.name ?? null,
+      rule,
+      windows: needsWindows ? this.windows.read(flow, client, isUdp, isUdp || this.tcp.sawOpening(flow)) : [],
+    };
+  }
+}

@@ -1,0 +1,14 @@
+export { CaptureFlows, type CaptureSummary } from './capture-flows.ts';
+export type { FlowReport } from './flow-report.ts';
+export { DEFAULT_MAX_FLOWS, type TrackerOptions } from './flow-tracker.ts';
+export {
+  GAP_CODES,
+  gapCode,
+  gapOfCode,
+  isFromServer,
+  MAX_PACKET_SIZE,
+  packetSize,
+  type PacketWindow,
+  packPacket,
+  WINDOW_PACKETS,
+} from './packet-window.ts';

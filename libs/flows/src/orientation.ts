@@ -1,0 +1,45 @@
+import { opensConversation } from '@flowsieve/inspect';
+import { DESTINATION, type Frame, isIpv4, type Packet, PrefixTable, SOURCE, TcpFlag } from '@flowsieve/packets';
+
+/** Private, carrier-grade NAT and link-local ranges (RFC 6890). */
+const PRIVATE_NETWORKS = [
+  '10.0.0.0/8',
+  '100.64.0.0/10',
+  '169.254.0.0/16',
+  '172.16.0.0/12',
+  '192.168.0.0/16',
+  'fc00::/7',
+  'fe80::/10',
+];
+const FIRST_USER_PORT = 1024;
+const FIRST_EPHEMERAL_PORT = 32_768;
+
+/** Decides which end of a new flow is the client. */
+export class Orientation {
+  private readonly home: PrefixTable<true>;
+
+  constructor(homeNetworks: readonly string[]) {
+    this.home = new PrefixTable([...PRIVATE_NETWORKS, ...homeNetworks].map((prefix) => [prefix, true]));
+  }
+
+  isFromClient(frame: Frame, packet: Packet): boolean {
+    const { tcpFlags, sourcePort, destinationPort, addresses } = packet;
+    if (tcpFlags & TcpFlag.syn) return (tcpFlags & TcpFlag.ack) === 0;
+    if (isMulticast(addresses)) return true;
+    const toSystemPort = destinationPort < FIRST_USER_PORT;
+    if (toSystemPort !== sourcePort < FIRST_USER_PORT) return toSystemPort;
+    if (opensConversation(frame.bytes, packet)) return true;
+    const fromHome = this.isHome(addresses, SOURCE);
+    if (fromHome !== this.isHome(addresses, DESTINATION)) return fromHome;
+    return sourcePort >= FIRST_EPHEMERAL_PORT || destinationPort < FIRST_EPHEMERAL_PORT;
+  }
+
+  private isHome(addresses: Int32Array, at: number): boolean {
+    return this.home.find(addresses, at) ?? false;
+  }
+}
+
+/** Whether the destination is a group or the broadcast address, which never is a client. */
+function isMulticast(addresses: Int32Array): boolean {
+  return isIpv4(addresses, DESTINATION) ? addresses[DESTINATION + 3] >>> 24 >= 224 : addresses[DESTINATION] >>> 24 === 0xff;
+}

@@ -1,0 +1,121 @@
+import type { NameSource } from '@flowsieve/catalog';
+import { IpProtocol, type Packet, TcpFlag } from '@flowsieve/packets';
+import { findHttpHost, startsHttpRequest } from './http.ts';
+import { INCOMPLETE, type NameSearch } from './name-search.ts';
+import { initialVersion, QuicHello } from './quic.ts';
+import { Reassembly } from './reassembly.ts';
+import { findNameInRecords, startsClientHello } from './tls.ts';
+
+/** For all unfinished hellos together. Past it, the oldest are given up. */
+const MAX_PENDING_BYTES = 16 << 20;
+/** Charged for each unfinished hello, for its objects and keys. */
+const HELLO_OVERHEAD_BYTES = 1024;
+
+/** Collects a ClientHello or a request head from TCP segments. */
+class TcpHello {
+  readonly reassembly = new Reassembly();
+  source: NameSource | undefined;
+  private readonly firstSequence: number;
+  private start = 0;
+
+  constructor(firstSequence: number) {
+    this.firstSequence = firstSequence;
+  }
+
+  /** `opens` says what kind of message this segment starts, if any. */
+  add(sequence: number, segment: Buffer, opens: NameSource | undefined): NameSearch {
+    const offset = (sequence - this.firstSequence) | 0;
+    this.reassembly.add(offset, segment);
+    if (opens && (!this.source || offset < this.start)) {
+      this.source = opens;
+      this.start = offset;
+    }
+    if (!this.source) return INCOMPLETE;
+    const message = this.reassembly.contiguousFrom(this.start);
+    return search(this.source, message, 0, message.length);
+  }
+}
+
+function search(source: NameSource, bytes: Buffer, start: number, end: number): NameSearch {
+  return source === 'server-name' ? findNameInRecords(bytes, start, end) : findHttpHost(bytes, start, end);
+}
+
+function messageKind(bytes: Buffer, start: number, end: number): NameSource | undefined {
+  if (startsClientHello(bytes, start, end)) return 'server-name';
+  return startsHttpRequest(bytes, start, end) ? 'http-host' : undefined;
+}
+
+/** Whether only a client would send this packet first. */
+export function opensConversation(bytes: Buffer, { protocol, payloadStart, capturedEnd }: Packet): boolean {
+  if (payloadStart >= capturedEnd) return false;
+  if (protocol === IpProtocol.udp) return initialVersion(bytes, payloadStart, capturedEnd) !== undefined;
+  return protocol === IpProtocol.tcp && messageKind(bytes, payloadStart, capturedEnd) !== undefined;
+}
+
+/** Finds the server name in what clients send first. Only a hello that spans packets costs memory. */
+export class NameFinder {
+  /** Where the name that `add` last returned came from. */
+  source: NameSource = 'server-name';
+  /** Hellos given up for lack of memory. */
+  abandoned = 0;
+  private readonly pending = new Map<number, TcpHello | QuicHello>();
+  private pendingBytes = 0;
+
+  /** Takes a client's packet with captured payload. `inOrder` says that no earlier TCP segment can be missing. */
+  add(flow: number, bytes: Buffer, packet: Packet, inOrder: boolean): NameSearch {
+    const { payloadStart: start, capturedEnd: end } = packet;
+    const held = this.pending.get(flow);
+    if (packet.protocol === IpProtocol.udp) {
+      if (!initialVersion(bytes, start, end)) return INCOMPLETE;
+      const hello = held instanceof QuicHello ? held : new QuicHello();
+      this.forget(flow);
+      this.source = 'server-name';
+      return this.holdIfIncomplete(flow, hello, hello.add(bytes.subarray(start, end)));
+    }
+
+    const opens = messageKind(bytes, start, end);
+    if (opens) {
+      this.source = opens;
+      const result = search(opens, bytes, start, end);
+      if (result !== INCOMPLETE) return result;
+    } else if (inOrder && !(held instanceof TcpHello && held.source)) {
+      return INCOMPLETE;
+    }
+    // With TCP Fast Open the SYN carries data, and takes the first sequence number itself.
+    const sequence = packet.tcpSequence + (packet.tcpFlags & TcpFlag.syn ? 1 : 0);
+    const hello = held instanceof TcpHello ? held : new TcpHello(sequence);
+    this.forget(flow);
+    const result = hello.add(sequence, bytes.subarray(start, end), opens);
+    this.source = hello.source ?? this.source;
+    return this.holdIfIncomplete(flow, hello, result);
+  }
+
+  /** Whether part of a hello has been seen, so that more packets are worth a look. */
+  isWaiting(flow: number): boolean {
+    const held = this.pending.get(flow);
+    return held instanceof TcpHello ? held.source !== undefined : held !== undefined;
+  }
+
+  forget(flow: number): void {
+    const held = this.pending.get(flow);
+    if (!held) return;
+    this.pendingBytes -= held.reassembly.size + HELLO_OVERHEAD_BYTES;
+    this.pending.delete(flow);
+  }
+
+  private holdIfIncomplete(flow: number, hello: TcpHello | QuicHello, result: NameSearch): NameSearch {
+    if (result !== INCOMPLETE) return result;
+    this.pending.set(flow, hello);
+    this.pendingBytes += hello.reassembly.size + HELLO_OVERHEAD_BYTES;
+    if (this.pendingBytes > MAX_PENDING_BYTES) this.abandonOlderHalf();
+    return result;
+  }
+
+  private abandonOlderHalf(): void {
+    for (const flow of this.pending.keys()) {
+      if (this.pendingBytes <= MAX_PENDING_BYTES / 2) return;
+      if (this.isWaiting(flow)) this.abandoned++;
+      this.forget(flow);
+    }
+  }
+}

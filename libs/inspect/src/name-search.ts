@@ -1,0 +1,23 @@
+/** The name may be in bytes that have not arrived. */
+export const INCOMPLETE = 0;
+/** The message is whole or malformed, and has no name. */
+export const NO_NAME = 1;
+export type NameSearch = string | typeof INCOMPLETE | typeof NO_NAME;
+
+/** RFC 1035, section 2.3.4, plus room for a port. */
+const MAX_NAME_BYTES = 261;
+const ADDRESS_LITERAL = /^(?:[\d.]+|\[.*\])$/;
+
+/** Lower-cases a name from the network, and spells out each byte that a terminal might act on. */
+export function printable(name: string): string {
+  return name.replace(/[^ -~]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`).toLowerCase();
+}
+
+/** The name as rules see it: in lower case, with no port and no trailing dot. An address is no name. */
+export function readName(bytes: Buffer, start: number, end: number): string | typeof NO_NAME {
+  if (end - start > MAX_NAME_BYTES) return NO_NAME;
+  let name = printable(bytes.toString('latin1', start, end).trim());
+  if (name.includes(':')) name = name.replace(/^(\[.*\]|[^:]*):\d*$/, '$1');
+  if (name.endsWith('.')) name = name.slice(0, -1);
+  return name === '' || ADDRESS_LITERAL.test(name) ? NO_NAME : name;
+}

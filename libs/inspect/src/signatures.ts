@@ -1,0 +1,108 @@
+import type { Protocol } from '@flowsieve/catalog';
+import { type Frame, IpProtocol, type Packet } from '@flowsieve/packets';
+import { DNS_HEADER_BYTES } from './dns.ts';
+import { startsWith, startsWithAny } from './prefix.ts';
+import { initialVersion } from './quic.ts';
+
+export const DNS_PORT = 53;
+const STUN_COOKIE = 0x2112a442;
+const STUN_COOKIE_AT = 4;
+const ZOOM_MEDIA_PORT = 8801;
+
+const BY_IP_PROTOCOL = new Map<number, Protocol>([
+  [IpProtocol.icmp, 'icmp'],
+  [IpProtocol.icmpv6, 'icmp'],
+  [IpProtocol.igmp, 'igmp'],
+  [IpProtocol.esp, 'ipsec'],
+]);
+
+function byPort(ports: Partial<Record<Protocol, number[]>>): Map<number, Protocol> {
+  return new Map(Object.entries(ports).flatMap(([name, list]) => list.map((port) => [port, name as Protocol])));
+}
+
+// Ports that IANA gave to one protocol, and that nothing else in a home uses.
+const BY_UDP_PORT = byPort({
+  dns: [DNS_PORT],
+  dhcp: [67, 68, 546, 547],
+  ntp: [123],
+  netbios: [137, 138],
+  ipsec: [500, 4500],
+  openvpn: [1194],
+  ssdp: [1900],
+  mdns: [5353],
+  llmnr: [5355],
+});
+const BY_TCP_PORT = byPort({
+  ftp: [21, 990],
+  smtp: [25, 465, 587],
+  dns: [DNS_PORT],
+  pop3: [110, 995],
+  imap: [143, 993],
+});
+
+const SIP_STARTS = ['SIP/2.0 ', 'INVITE sip', 'REGISTER sip', 'OPTIONS sip'];
+const SSDP_STARTS = ['M-SEARCH * ', 'NOTIFY * ', 'HTTP/1.1 200 OK'];
+const RTSP_STARTS = ['RTSP/1.0 ', 'OPTIONS rtsp', 'DESCRIBE rtsp'];
+/** BEP 5: a query and a reply of the distributed hash table. */
+const BITTORRENT_DHT_STARTS = ['d1:ad2:id20:', 'd1:rd2:id20:'];
+
+/** For IP protocols without ports. */
+export function recogniseIpProtocol(ipProtocol: number): Protocol | undefined {
+  return BY_IP_PROTOCOL.get(ipProtocol);
+}
+
+/** What one TCP or UDP packet with payload proves on its own. */
+export function recognisePacket(frame: Frame, packet: Packet, serverPort: number): Protocol | undefined {
+  if (packet.protocol === IpProtocol.tcp) return recogniseTcp(frame, packet) ?? BY_TCP_PORT.get(serverPort);
+  const protocol = BY_UDP_PORT.get(serverPort);
+  // Tunnels hide on the ports of DNS and NTP, so those must look the part.
+  if (protocol === 'dns' ? isDns(frame, packet) : protocol === 'ntp' ? isNtp(frame, packet) : protocol) return protocol;
+  return recogniseUdp(frame, packet, serverPort);
+}
+
+function recogniseTcp({ bytes, view }: Frame, packet: Packet): Protocol | undefined {
+  const { payloadStart: start, capturedEnd: end } = packet;
+  // RFC 4571 puts a length before each message.
+  if (isStun(view, start, end) || isStun(view, start + 2, end)) return 'stun';
+  if (startsWith(bytes, start, end, 'SSH-2.0-')) return 'ssh';
+  if (startsWith(bytes, start, end, '\x13BitTorrent prot')) return 'bittorrent';
+  if (startsWithAny(bytes, start, end, RTSP_STARTS)) return 'rtsp';
+  if (startsWithAny(bytes, start, end, SIP_STARTS)) return 'sip';
+  // The Noise prologue with its two version bytes, or the routing header that may come before it.
+  const isWhatsAppPrologue = startsWith(bytes, start, end - 2, 'WA') && bytes[start + 2] < 16 && bytes[start + 3] < 16;
+  if (isWhatsAppPrologue || startsWith(bytes, start, end, 'ED\x00\x01')) return 'whatsapp';
+  return undefined;
+}
+
+function recogniseUdp({ bytes, view }: Frame, packet: Packet, serverPort: number): Protocol | undefined {
+  const { payloadStart: start, capturedEnd: end, payloadLength: length } = packet;
+  if (start + 4 > end) return undefined;
+  const word = view.getUint32(start);
+  if (isStun(view, start, end)) return 'stun';
+  if (initialVersion(bytes, start, end)) return 'quic';
+  if ((word === 0x01000000 && length === 148) || (word === 0x02000000 && length === 92)) return 'wireguard';
+  if (word === 0x16fefd00 || word === 0x16feff00) return 'dtls';
+  if ((word === 0x00010046 || word === 0x00020046) && length === 74) return 'discord-voice'; // its IP discovery
+  if (serverPort === ZOOM_MEDIA_PORT && bytes[start] >= 1 && bytes[start] <= 5) return 'zoom-media';
+  if (startsWithAny(bytes, start, end, SSDP_STARTS)) return 'ssdp';
+  if (startsWithAny(bytes, start, end, SIP_STARTS)) return 'sip';
+  if (startsWithAny(bytes, start, end, BITTORRENT_DHT_STARTS)) return 'bittorrent';
+  return undefined;
+}
+
+/** RFC 8489, section 5. */
+function isStun(view: DataView, start: number, end: number): boolean {
+  return start + STUN_COOKIE_AT + 4 <= end && view.getUint32(start + STUN_COOKIE_AT) === STUN_COOKIE && view.getUint8(start) < 0x40;
+}
+
+/** At most one question, and a believable number of answers. A header-only capture leaves just the port. */
+function isDns({ view }: Frame, { payloadStart, payloadLength, capturedEnd }: Packet): boolean {
+  if (payloadLength < DNS_HEADER_BYTES) return false;
+  return payloadStart + 8 > capturedEnd || (view.getUint16(payloadStart + 4) <= 1 && view.getUint8(payloadStart + 6) === 0);
+}
+
+/** RFC 5905, section 7.3: at least 48 bytes, and version 1 to 4. */
+function isNtp({ bytes }: Frame, { payloadStart, payloadLength, capturedEnd }: Packet): boolean {
+  const version = payloadStart < capturedEnd ? (bytes[payloadStart] >> 3) & 7 : 4;
+  return payloadLength >= 48 && version >= 1 && version <= 4;
+}

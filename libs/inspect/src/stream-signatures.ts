@@ -1,0 +1,75 @@
+import type { Protocol } from '@flowsieve/catalog';
+import type { Frame, Packet } from '@flowsieve/packets';
+
+// RFC 3550, section 5.1.
+const RTP_HEADER_BYTES = 12;
+const RTP_VERSION = 2;
+const RTP_SEQUENCE = 2;
+const RTP_SOURCE = 8;
+/** Leaves room for loss and reordering. */
+const MAX_COUNTER_STEP = 16;
+// RFC 8656, section 12.4.
+const TURN_HEADER_BYTES = 4;
+const TURN_CHANNEL_BITS = 0x4;
+// The WireGuard paper, section 5.4.6.
+const WIREGUARD_DATA = 0x04000000;
+const WIREGUARD_RECEIVER = 4;
+const WIREGUARD_COUNTER = 8;
+/** Chance agreement of one pair is rare. Of two, it does not happen. */
+const PAIRS_NEEDED = 2;
+
+/** Recognises UDP streams joined in mid-flow, where no single packet is proof, by an id that stays and a counter. */
+export class StreamSignatures {
+  private readonly streamId: Int32Array;
+  private readonly counter: Uint16Array;
+  private readonly pairs: Uint8Array;
+
+  constructor(capacity: number) {
+    this.streamId = new Int32Array(2 * capacity);
+    this.counter = new Uint16Array(2 * capacity);
+    this.pairs = new Uint8Array(capacity);
+  }
+
+  reset(flow: number): void {
+    this.streamId[2 * flow] = this.streamId[2 * flow + 1] = 0;
+    this.counter[2 * flow] = this.counter[2 * flow + 1] = 0;
+    this.pairs[flow] = 0;
+  }
+
+  /** `side` is 0 or 1, for the sender. */
+  add(flow: number, side: number, { view }: Frame, packet: Packet): Protocol | undefined {
+    const { payloadStart: start, payloadLength: length } = packet;
+    if (start + RTP_HEADER_BYTES > packet.capturedEnd) return undefined;
+    const first = view.getUint8(start);
+    if (first >> 6 === RTP_VERSION) {
+      // RFC 5761, section 4: RTCP shares the port, and has other fields in these places.
+      if (view.getUint8(start + 1) >> 5 === 0b110) return undefined;
+      const source = view.getInt32(start + RTP_SOURCE);
+      return this.continues(flow, side, source, view.getUint16(start + RTP_SEQUENCE)) ? 'rtp' : undefined;
+    }
+    if (view.getUint32(start) === WIREGUARD_DATA) {
+      const receiver = view.getInt32(start + WIREGUARD_RECEIVER);
+      const counter = view.getUint16(start + WIREGUARD_COUNTER, true);
+      return this.continues(flow, side, receiver, counter) ? 'wireguard' : undefined;
+    }
+    const padding = length - TURN_HEADER_BYTES - view.getUint16(start + 2);
+    if (first >> 4 === TURN_CHANNEL_BITS && padding >= 0 && padding < 4) {
+      // A QUIC connection id can spell the length of full packets by chance, but not that of two sizes.
+      const channel = view.getUint16(start);
+      const isNewSize = this.streamId[2 * flow + side] === channel && this.counter[2 * flow + side] !== length;
+      this.streamId[2 * flow + side] = channel;
+      this.counter[2 * flow + side] = length;
+      return isNewSize && ++this.pairs[flow] >= PAIRS_NEEDED ? 'stun' : undefined;
+    }
+    return undefined;
+  }
+
+  private continues(flow: number, side: number, streamId: number, counter: number): boolean {
+    const half = 2 * flow + side;
+    const step = (counter - this.counter[half]) & 0xffff;
+    const isPair = this.streamId[half] === streamId && step > 0 && step <= MAX_COUNTER_STEP;
+    this.streamId[half] = streamId;
+    this.counter[half] = counter;
+    return isPair && ++this.pairs[flow] >= PAIRS_NEEDED;
+  }
+}

@@ -1,0 +1,20 @@
+export { ADDRESS_WORDS, compareAddresses, copyAddress, formatAddress, isIpv4, parsePrefix, setIpv4 } from './address.ts';
+export { type ByteSource, fileSource, streamSource } from './capture/byte-source.ts';
+export { Frame, MICROSECONDS_PER_SECOND } from './capture/frame.ts';
+export { pcapFileHeader, pcapRecord } from './capture/pcap.ts';
+export { type CaptureEnd, CaptureReader } from './capture/read-capture.ts';
+export { PacketDecoder } from './decode/decoder.ts';
+export { LinkType } from './decode/link-types.ts';
+export {
+  Circuit,
+  DATAGRAM_WORDS,
+  DESTINATION,
+  Fragment,
+  IpProtocol,
+  type Packet,
+  protocolName,
+  SOURCE,
+  TcpFlag,
+} from './decode/packet.ts';
+export { announcedSegmentSize, TCP_MIN_BYTES } from './decode/transport.ts';
+export { PrefixTable } from './prefix-table.ts';

@@ -1,0 +1,52 @@
+import { FlowsieveError } from '@flowsieve/errors';
+import { isIpv4, parsePrefix, type Prefix } from './address.ts';
+
+const BUCKET_BITS = 12;
+const IPV4_FIRST_BIT = 96;
+const NO_ENTRIES: never[] = [];
+
+interface Entry<Value> extends Prefix {
+  value: Value;
+}
+
+/** Longest-prefix match. Of two equal prefixes, the one listed first wins. */
+export class PrefixTable<Value> {
+  private readonly buckets = new Map<number, Entry<Value>[]>();
+
+  constructor(entries: Iterable<readonly [prefix: string, value: Value]>) {
+    for (const [text, value] of entries) {
+      const prefix = parsePrefix(text);
+      if (!prefix) throw new FlowsieveError('bad-usage', `"${text}" is not an address or a prefix like 192.0.2.0/24`);
+      const familyBits = prefix.bits - (isIpv4(prefix.words, 0) ? IPV4_FIRST_BIT : 0);
+      const span = 1 << Math.max(0, Math.min(BUCKET_BITS, BUCKET_BITS - familyBits));
+      const first = bucketOf(prefix.words, 0) & -span;
+      const entry = { ...prefix, value };
+      for (let index = first; index < first + span; index++) {
+        const bucket = this.buckets.get(index);
+        if (bucket) bucket.push(entry);
+        else this.buckets.set(index, [entry]);
+      }
+    }
+    for (const bucket of this.buckets.values()) bucket.sort((a, b) => b.bits - a.bits);
+  }
+
+  find(words: Int32Array, at: number, accept?: (value: Value) => boolean): Value | undefined {
+    for (const entry of this.buckets.get(bucketOf(words, at)) ?? NO_ENTRIES) {
+      if (contains(entry, words, at) && (!accept || accept(entry.value))) return entry.value;
+    }
+    return undefined;
+  }
+}
+
+function bucketOf(words: Int32Array, at: number): number {
+  const shift = 32 - BUCKET_BITS;
+  return isIpv4(words, at) ? words[at + 3] >>> shift : (1 << BUCKET_BITS) + (words[at] >>> shift);
+}
+
+function contains(prefix: Prefix, words: Int32Array, at: number): boolean {
+  for (let word = 0, bits = prefix.bits; bits > 0; word++, bits -= 32) {
+    const difference = prefix.words[word] ^ words[at + word];
+    if ((bits >= 32 ? difference : difference >>> (32 - bits)) !== 0) return false;
+  }
+  return true;
+}
