@@ -4,40 +4,48 @@ interface Pattern<Value> {
   value: Value;
 }
 
+interface Node<Value> {
+  value: Value | undefined;
+  /** For the label to the left of this domain, the most specific first. */
+  patterns: Pattern<Value>[];
+}
+
 /** Matches a name against domains and everything under them. The longest match wins. */
 export class DomainTable<Value> {
-  private readonly domains = new Map<string, Value>();
-  /** Keyed by what follows the starred label. */
-  private readonly patterns = new Map<string, Pattern<Value>[]>();
+  private readonly nodes = new Map<string, Node<Value>>();
 
   constructor(entries: Iterable<readonly [domain: string, value: Value]>) {
     for (const [domain, value] of entries) {
-      if (domain.includes('*')) this.addPattern(domain, value);
-      else this.domains.set(domain, value);
+      const dot = domain.indexOf('.');
+      if (!domain.includes('*')) this.nodeOf(domain).value = value;
+      else this.nodeOf(domain.slice(dot + 1)).patterns.push({ parts: domain.slice(0, dot).split('*'), value });
     }
     const literalLength = (pattern: Pattern<Value>): number => pattern.parts.join('').length;
-    for (const siblings of this.patterns.values()) siblings.sort((a, b) => literalLength(b) - literalLength(a));
+    for (const { patterns } of this.nodes.values()) patterns.sort((a, b) => literalLength(b) - literalLength(a));
   }
 
   /** `name` is in lower case, with no trailing dot. */
   find(name: string): Value | undefined {
-    for (let rest = name; ; ) {
-      const value = this.domains.get(rest);
-      const dot = rest.indexOf('.');
-      if (value !== undefined || dot < 0) return value;
-      const parent = rest.slice(dot + 1);
-      const pattern = this.patterns.get(parent)?.find(({ parts }) => matchesLabel(parts, rest.slice(0, dot)));
-      if (pattern) return pattern.value;
-      rest = parent;
-    }
+    let label = 0;
+    let start = 0;
+    do {
+      const node = this.nodes.get(name.slice(start));
+      if (node) {
+        for (const { parts, value } of node.patterns) {
+          if (start > 0 && matchesLabel(parts, name.slice(label, start - 1))) return value;
+        }
+        if (node.value !== undefined) return node.value;
+      }
+      label = start;
+      start = name.indexOf('.', start) + 1;
+    } while (start > 0);
+    return undefined;
   }
 
-  private addPattern(domain: string, value: Value): void {
-    const dot = domain.indexOf('.');
-    const parent = domain.slice(dot + 1);
-    const siblings = this.patterns.get(parent) ?? [];
-    siblings.push({ parts: domain.slice(0, dot).split('*'), value });
-    this.patterns.set(parent, siblings);
+  private nodeOf(domain: string): Node<Value> {
+    const node = this.nodes.get(domain) ?? { value: undefined, patterns: [] };
+    this.nodes.set(domain, node);
+    return node;
   }
 }
 

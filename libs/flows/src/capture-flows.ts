@@ -4,6 +4,8 @@ import { FlowTracker, TrackerCounters, type TrackerOptions } from './flow-tracke
 
 /** Large enough to fill the models' batches, small enough to die young in the garbage collector. */
 const BATCH_REPORTS = 1024;
+/** How long a slow pipe's reports wait for a batch to fill. */
+const MAX_WAIT_MILLISECONDS = 200;
 
 export interface CaptureSummary extends CaptureEnd {
   counters: TrackerCounters;
@@ -22,14 +24,18 @@ export class CaptureFlows {
   async read(source: ByteSource, onReports: (reports: FlowReport[]) => Promise<void> | void): Promise<CaptureSummary> {
     const { tracker } = this;
     const counters = (tracker.counters = new TrackerCounters());
-    const deliver = async (reports: FlowReport[]): Promise<void> => {
-      if (reports.length > 0) await onReports(reports);
+    let deliveredAt = Date.now();
+    const deliverIfDue = (): Promise<void> | void => {
+      const { length } = tracker.reports;
+      if (length === 0 || (length < BATCH_REPORTS && Date.now() - deliveredAt < MAX_WAIT_MILLISECONDS)) return;
+      deliveredAt = Date.now();
+      return onReports(tracker.reports.splice(0));
     };
     try {
-      const end = await this.reader.read(source, tracker.addFrame, () => deliver(tracker.takeReports()));
+      const end = await this.reader.read(source, tracker.addFrame, deliverIfDue);
       return { ...end, counters };
     } finally {
-      for (const reports of tracker.finish(BATCH_REPORTS)) await deliver(reports);
+      for (const reports of tracker.finish(BATCH_REPORTS)) await onReports(reports);
     }
   }
 }

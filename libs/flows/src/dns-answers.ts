@@ -1,7 +1,8 @@
 import type { Resolution, RuleSet } from '@flowsieve/catalog';
 import { DnsResponse } from '@flowsieve/inspect';
 import { ADDRESS_WORDS, copyAddress, DESTINATION, IpProtocol, isIpv4, type Packet, SOURCE } from '@flowsieve/packets';
-import { KeyCache, NOT_FOUND } from './key-table.ts';
+import { KeyTable } from './key-table.ts';
+import { NOT_FOUND } from './slot-table.ts';
 
 const MAX_ANSWERS = 1 << 18;
 /** Devices keep using an address long after its time to live. */
@@ -19,7 +20,7 @@ const TCP_LENGTH_BYTES = 2;
 export class DnsAnswers {
   private readonly rules: RuleSet | undefined;
   private readonly response = new DnsResponse();
-  private readonly cache = new KeyCache(SUBSCRIBER + 1, MAX_ANSWERS);
+  private readonly cache = new KeyTable(SUBSCRIBER + 1, MAX_ANSWERS);
   private readonly expiresAt = new Int32Array(MAX_ANSWERS);
   private resolutions: Resolution[] = [];
 

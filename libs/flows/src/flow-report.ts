@@ -24,4 +24,6 @@ export interface FlowReport {
   rule: RuleMatch | undefined;
   /** The first window, then the latest few. Empty where a rule leaves the models nothing to say. */
   windows: PacketWindow[];
+  /** Empty unless the tracker was asked for them. */
+  firstPackets: readonly Uint8Array[];
 }

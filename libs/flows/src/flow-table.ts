@@ -1,18 +1,22 @@
-import { ADDRESS_WORDS, compareAddresses, copyAddress, DESTINATION, type Packet, SOURCE } from '@flowsieve/packets';
-import { KeyTable } from './key-table.ts';
+import { ADDRESS_WORDS, DESTINATION, isSameAddress, type Packet, SOURCE } from '@flowsieve/packets';
+import { hashMultiplier, NOT_FOUND, SlotTable } from './slot-table.ts';
 
-// A key is the two ends in a fixed order, sides 0 and 1, so that both directions find it.
+// A key is both addresses, then these. Side 0 is the end that was seen first.
 const PORTS = 2 * ADDRESS_WORDS;
 const SUBSCRIBER_AND_PROTOCOL = PORTS + 1;
 const KEY_WORDS = PORTS + 2;
 
+/** A scan or a SYN flood gets no further than this. */
+const ESTABLISHED_DATA_PACKETS = 2;
 /** Established flows are evicted only when fewer than one flow in this many is not. */
 const YOUNG_SHARE = 16;
 const EVICTION_SAMPLE = 32;
 
 /** The flows in progress, as columns indexed by flow. A "half" is `2 * flow + side`: what one end sent. */
-export class FlowTable extends KeyTable {
-  /** The side that sent the packet of the last `findFlow`. */
+export class FlowTable {
+  readonly slots: SlotTable;
+  readonly keys: Int32Array;
+  /** The side that sent the packet of the last `find` or `add`. */
   senderSide = 0;
   readonly clientSide: Uint8Array;
   readonly start: Float64Array;
@@ -21,35 +25,51 @@ export class FlowTable extends KeyTable {
   readonly expiresAt: Int32Array;
   readonly packets: Float64Array;
   readonly bytes: Float64Array;
-  private readonly established: Uint8Array;
+  /** Counted only until the flow is established. */
+  private readonly dataPackets: Uint8Array;
   private establishedCount = 0;
   private evictionHand = 0;
+  private readonly multiplier = hashMultiplier();
 
   constructor(capacity: number) {
-    super(KEY_WORDS, capacity);
+    this.slots = new SlotTable(capacity);
+    this.keys = new Int32Array(KEY_WORDS * capacity);
     this.clientSide = new Uint8Array(capacity);
     this.start = new Float64Array(capacity);
     this.end = new Float64Array(capacity);
     this.expiresAt = new Int32Array(capacity);
     this.packets = new Float64Array(2 * capacity);
     this.bytes = new Float64Array(2 * capacity);
-    this.established = new Uint8Array(capacity);
+    this.dataPackets = new Uint8Array(capacity);
   }
 
-  findFlow(packet: Packet, subscriber: number): number {
-    const { key } = this;
-    const { addresses, sourcePort, destinationPort } = packet;
-    const inOrder = (compareAddresses(addresses, SOURCE, DESTINATION) || sourcePort - destinationPort) <= 0;
-    this.senderSide = inOrder ? 0 : 1;
-    copyAddress(addresses, inOrder ? SOURCE : DESTINATION, key, 0);
-    copyAddress(addresses, inOrder ? DESTINATION : SOURCE, key, ADDRESS_WORDS);
-    key[PORTS] = inOrder ? (sourcePort << 16) | destinationPort : (destinationPort << 16) | sourcePort;
-    key[SUBSCRIBER_AND_PROTOCOL] = (subscriber << 8) | packet.protocol;
-    return this.find();
+  find({ addresses, sourcePort, destinationPort, protocol }: Packet, subscriber: number): number {
+    const { keys, slots } = this;
+    const owner = (subscriber << 8) | protocol;
+    const sum = this.hashEnd(addresses, SOURCE, sourcePort) + this.hashEnd(addresses, DESTINATION, destinationPort);
+    for (let flow = slots.first((sum + owner) | 0); flow !== NOT_FOUND; flow = slots.next(flow)) {
+      const at = flow * KEY_WORDS;
+      const ports = keys[at + PORTS];
+      const side = ports === ((sourcePort << 16) | destinationPort) && isSameAddress(keys, at, addresses, SOURCE) ? 0 : 1;
+      const isMatch =
+        keys[at + SUBSCRIBER_AND_PROTOCOL] === owner &&
+        isSameAddress(keys, this.addressAt(flow, 1 - side), addresses, DESTINATION) &&
+        (side === 0 ||
+          (ports === ((destinationPort << 16) | sourcePort) && isSameAddress(keys, at + ADDRESS_WORDS, addresses, SOURCE)));
+      this.senderSide = side;
+      if (isMatch) return flow;
+    }
+    return NOT_FOUND;
   }
 
-  override add(): number {
-    const flow = super.add();
+  /** Adds the flow that the last `find` looked for. The caller has made room. */
+  add(packet: Packet, subscriber: number): number {
+    const flow = this.slots.add();
+    const at = flow * KEY_WORDS;
+    for (let word = 0; word < PORTS; word++) this.keys[at + word] = packet.addresses[word];
+    this.keys[at + PORTS] = (packet.sourcePort << 16) | packet.destinationPort;
+    this.keys[at + SUBSCRIBER_AND_PROTOCOL] = (subscriber << 8) | packet.protocol;
+    this.senderSide = 0;
     this.start[flow] = Infinity;
     this.end[flow] = 0;
     this.packets[2 * flow] = this.packets[2 * flow + 1] = 0;
@@ -57,25 +77,23 @@ export class FlowTable extends KeyTable {
     return flow;
   }
 
-  override remove(flow: number): void {
-    this.establishedCount -= this.established[flow];
-    this.established[flow] = 0;
-    super.remove(flow);
+  remove(flow: number): void {
+    if (this.isEstablished(flow)) this.establishedCount--;
+    this.dataPackets[flow] = 0;
+    this.slots.remove(flow);
   }
 
-  /** Protects a flow from being pushed out by a scan or a flood. */
-  establish(flow: number): void {
-    this.establishedCount += 1 - this.established[flow];
-    this.established[flow] = 1;
+  countDataPacket(flow: number): void {
+    if (!this.isEstablished(flow) && ++this.dataPackets[flow] === ESTABLISHED_DATA_PACKETS) this.establishedCount++;
   }
 
-  isEstablished(flow: number): boolean {
-    return this.established[flow] === 1;
+  hasData(flow: number): boolean {
+    return this.dataPackets[flow] > 0;
   }
 
   /** The flow to end early when the table is full. */
   chooseVictim(): number {
-    if ((this.size - this.establishedCount) * YOUNG_SHARE >= this.size) {
+    if ((this.slots.size - this.establishedCount) * YOUNG_SHARE >= this.slots.size) {
       for (;;) {
         const flow = this.advanceHand();
         if (!this.isEstablished(flow)) return flow;
@@ -106,8 +124,21 @@ export class FlowTable extends KeyTable {
     return this.keys[flow * KEY_WORDS + SUBSCRIBER_AND_PROTOCOL] >>> 8;
   }
 
+  /** The sum of both ends' hashes is the same in both directions. */
+  private hashEnd(addresses: Int32Array, at: number, port: number): number {
+    const { multiplier } = this;
+    let hash = Math.imul(addresses[at] ^ port, multiplier);
+    hash = Math.imul(hash ^ (hash >>> 15) ^ addresses[at + 1], multiplier);
+    hash = Math.imul(hash ^ (hash >>> 15) ^ addresses[at + 2], multiplier);
+    return Math.imul(hash ^ (hash >>> 15) ^ addresses[at + 3], multiplier);
+  }
+
+  private isEstablished(flow: number): boolean {
+    return this.dataPackets[flow] === ESTABLISHED_DATA_PACKETS;
+  }
+
   private advanceHand(): number {
-    this.evictionHand = (this.evictionHand + 1) % this.capacity;
+    this.evictionHand = (this.evictionHand + 1) % this.slots.capacity;
     return this.evictionHand;
   }
 }

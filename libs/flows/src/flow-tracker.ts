@@ -1,5 +1,5 @@
-import { isConclusive, type Resolution, type RuleSet } from '@flowsieve/catalog';
-import { DNS_PORT, Inspector } from '@flowsieve/inspect';
+import { isConclusive, type RuleSet } from '@flowsieve/catalog';
+import { DNS_PORT } from '@flowsieve/inspect';
 import {
   formatAddress,
   Fragment,
@@ -10,13 +10,14 @@ import {
   TcpFlag,
 } from '@flowsieve/packets';
 import { CaptureClock } from './capture-clock.ts';
-import { DnsAnswers } from './dns-answers.ts';
 import { DuplicateFilter } from './duplicate-filter.ts';
+import { FirstPackets } from './first-packets.ts';
 import type { FlowReport } from './flow-report.ts';
 import { FlowTable } from './flow-table.ts';
 import { Fragments } from './fragments.ts';
-import { NOT_FOUND } from './key-table.ts';
 import { Orientation } from './orientation.ts';
+import { RuleMatcher } from './rule-matcher.ts';
+import { NOT_FOUND } from './slot-table.ts';
 import { Subscribers } from './subscribers.ts';
 import { Segment, TcpState } from './tcp-state.ts';
 import { WindowRecorder } from './window-recorder.ts';
@@ -32,6 +33,8 @@ export interface TrackerOptions {
   homeNetworks?: readonly string[];
   maxFlows?: number;
   laterWindows?: number;
+  /** How many of each flow's first packets to report whole, for models that read bytes. */
+  firstPackets?: number;
 }
 
 /** Every frame is in a flow's counts, or in `notIp` or `duplicates`. */
@@ -51,8 +54,6 @@ const OPEN_TCP_IDLE_SECONDS = 30 * 60;
 /** Outlasts repeated SYNs and FINs, and the mappings that NATs keep for UDP. */
 const IDLE_SECONDS = 120;
 const DNS_IDLE_SECONDS = 15;
-/** A scan or a SYN flood gets no further than this. */
-const ESTABLISHED_DATA_PACKETS = 2;
 const ETHERNET_MTU = 1500;
 /** Each frame pays for checking one slot, so expiry never pauses the stream. */
 const SWEEP_FRAMES = 256;
@@ -60,6 +61,8 @@ const SWEEP_FRAMES = 256;
 /** Turns frames into flow reports. */
 export class FlowTracker {
   counters = new TrackerCounters();
+  /** Of the flows that have ended. The caller takes them out. */
+  readonly reports: FlowReport[] = [];
   private readonly options: TrackerOptions;
   private readonly decoder = new PacketDecoder();
   private readonly clock = new CaptureClock();
@@ -69,11 +72,9 @@ export class FlowTracker {
   private readonly table: FlowTable;
   private readonly duplicates: DuplicateFilter;
   private readonly tcp: TcpState;
-  private readonly inspector: Inspector;
-  private readonly dnsAnswers: DnsAnswers;
+  private readonly matcher: RuleMatcher;
   private readonly windows: WindowRecorder;
-  private readonly resolutions: (Resolution | undefined)[] = [];
-  private reports: FlowReport[] = [];
+  private readonly firstPackets: FirstPackets | undefined;
   private sweepHand = 0;
   private framesUntilSweep = SWEEP_FRAMES;
 
@@ -84,9 +85,9 @@ export class FlowTracker {
     this.table = new FlowTable(capacity);
     this.duplicates = new DuplicateFilter(capacity);
     this.tcp = new TcpState(capacity);
-    this.inspector = new Inspector(capacity, !options.hideNames);
-    this.dnsAnswers = new DnsAnswers(options.rules);
+    this.matcher = new RuleMatcher(this.table, this.clock, options.rules, !options.hideNames);
     this.windows = new WindowRecorder(capacity, options.laterWindows ?? DEFAULT_LATER_WINDOWS);
+    this.firstPackets = options.firstPackets ? new FirstPackets(options.firstPackets) : undefined;
   }
 
   readonly addFrame = (frame: Frame): void => {
@@ -111,34 +112,28 @@ export class FlowTracker {
     table.bytes[2 * flow + side] += packet.ipLength;
     if (frame.time < table.start[flow]) table.start[flow] = frame.time;
     if (frame.time > table.end[flow]) table.end[flow] = frame.time;
+    this.firstPackets?.add(flow, frame, packet);
     const segment = packet.protocol === IpProtocol.tcp ? this.tcp.add(flow, side, frame, packet) : Segment.inOrder;
     if (packet.payloadLength > 0) this.addPayload(flow, side, frame, packet, segment);
     table.expiresAt[flow] = clock.seconds + this.idleSeconds(flow, packet);
   };
 
-  /** The reports of the flows that have ended since the last call. */
-  takeReports(): FlowReport[] {
-    const { reports } = this;
-    this.reports = [];
-    return reports;
-  }
-
   /** Ends every flow, in batches that bound memory, and leaves the tracker ready for an unrelated capture. */
   *finish(batchSize: number): Generator<FlowReport[]> {
-    for (let flow = 0; flow < this.table.highWater; flow++) {
-      if (this.table.has(flow)) this.close(flow);
-      if (this.reports.length >= batchSize) yield this.takeReports();
+    for (let flow = 0; flow < this.table.slots.highWater; flow++) {
+      if (this.table.slots.has(flow)) this.close(flow);
+      if (this.reports.length >= batchSize) yield this.reports.splice(0);
     }
-    this.table.clear();
+    this.table.slots.clear();
     this.subscribers.clear();
     this.fragments.clear();
-    this.dnsAnswers.clear();
-    yield this.takeReports();
+    this.matcher.clear();
+    if (this.reports.length > 0) yield this.reports.splice(0);
   }
 
   private flowOf(frame: Frame, packet: Packet, subscriber: number): number {
     const { table } = this;
-    const flow = table.findFlow(packet, subscriber);
+    const flow = table.find(packet, subscriber);
     if (flow === NOT_FOUND) return this.open(frame, packet, subscriber);
     const isSyn = (packet.tcpFlags & TcpFlag.syn) !== 0;
     if (this.clock.seconds > table.expiresAt[flow] || (isSyn && this.tcp.isNewConnection(flow, table.senderSide, packet))) {
@@ -151,27 +146,15 @@ export class FlowTracker {
 
   private open(frame: Frame, packet: Packet, subscriber: number): number {
     const { table } = this;
-    if (table.size === table.capacity) {
+    if (table.slots.size === table.slots.capacity) {
       this.close(table.chooseVictim());
       this.counters.evictions++;
     }
-    const flow = table.add();
+    const flow = table.add(packet, subscriber);
     this.counters.flows++;
     this.orient(flow, frame, packet);
     this.tcp.open(flow);
-    this.windows.open(flow);
-    this.inspector.open(flow, packet.protocol);
-    const client = table.clientSide[flow];
-    this.resolutions[flow] =
-      table.port(flow, 1 - client) === DNS_PORT
-        ? undefined
-        : this.dnsAnswers.find(
-            subscriber,
-            table.keys,
-            table.addressAt(flow, client),
-            table.addressAt(flow, 1 - client),
-            this.clock.seconds,
-          );
+    this.matcher.open(flow);
     return flow;
   }
 
@@ -181,26 +164,22 @@ export class FlowTracker {
   }
 
   private addPayload(flow: number, side: number, frame: Frame, packet: Packet, segment: number): void {
-    const { table, windows, inspector } = this;
-    if (inspector.wants(flow)) {
-      inspector.add(flow, frame, packet, side === table.clientSide[flow], segment === Segment.inOrder);
-    }
-    if (packet.sourcePort === DNS_PORT && !this.options.hideNames) {
-      this.dnsAnswers.add(table.subscriber(flow), frame.bytes, packet, this.clock.seconds);
-    }
+    const { windows } = this;
+    const isSettled = this.matcher.add(flow, side, frame, packet, segment === Segment.inOrder);
     if (segment === Segment.repeated) return;
+    this.table.countDataPacket(flow);
+    if (isSettled && !this.options.keepAllWindows) return;
     // Offload merges segments before they are captured. The models must see what was on the wire.
     const fitsMtu = ETHERNET_MTU - Math.min(packet.payloadStart - packet.ipStart, ETHERNET_MTU / 2);
     const limit = packet.protocol === IpProtocol.tcp ? Math.min(fitsMtu, this.tcp.maxPayload(flow, packet)) : fitsMtu;
     for (let left = packet.payloadLength; left > 0; left -= limit) windows.add(flow, side, Math.min(left, limit), frame);
-    if (windows.count(flow) >= ESTABLISHED_DATA_PACKETS) table.establish(flow);
   }
 
   private idleSeconds(flow: number, packet: Packet): number {
     if (packet.protocol === IpProtocol.tcp) {
       const { packets } = this.table;
       const isAnswered = packets[2 * flow] > 0 && packets[2 * flow + 1] > 0;
-      const isOpen = (isAnswered || this.windows.count(flow) > 0) && !this.tcp.isClosed(flow);
+      const isOpen = (isAnswered || this.table.hasData(flow)) && !this.tcp.isClosed(flow);
       return isOpen ? OPEN_TCP_IDLE_SECONDS : IDLE_SECONDS;
     }
     return packet.sourcePort === DNS_PORT || packet.destinationPort === DNS_PORT ? DNS_IDLE_SECONDS : IDLE_SECONDS;
@@ -209,36 +188,25 @@ export class FlowTracker {
   private sweep(): void {
     const { table } = this;
     this.framesUntilSweep = SWEEP_FRAMES;
-    if (this.sweepHand >= table.highWater) this.sweepHand = 0;
-    for (const end = Math.min(this.sweepHand + SWEEP_FRAMES, table.highWater); this.sweepHand < end; this.sweepHand++) {
-      if (table.has(this.sweepHand) && this.clock.seconds > table.expiresAt[this.sweepHand]) this.close(this.sweepHand);
+    if (this.sweepHand >= table.slots.highWater) this.sweepHand = 0;
+    for (const end = Math.min(this.sweepHand + SWEEP_FRAMES, table.slots.highWater); this.sweepHand < end; this.sweepHand++) {
+      if (table.slots.has(this.sweepHand) && this.clock.seconds > table.expiresAt[this.sweepHand]) this.close(this.sweepHand);
     }
   }
 
   private close(flow: number): void {
     this.reports.push(this.report(flow));
-    this.inspector.close(flow);
+    this.matcher.close(flow);
+    this.windows.release(flow);
     this.table.remove(flow);
   }
 
   private report(flow: number): FlowReport {
-    const { table, inspector } = this;
+    const { table, matcher } = this;
     const client = table.clientSide[flow];
     const server = 1 - client;
     const protocol = table.protocol(flow);
-    const serverPort = table.port(flow, server);
-    const name = inspector.name(flow);
-    const resolution = this.resolutions[flow];
-    const rule = this.options.rules?.match({
-      ipProtocol: protocol,
-      addresses: table.keys,
-      serverAt: table.addressAt(flow, server),
-      serverPort,
-      protocol: inspector.protocol(flow),
-      name,
-      nameSource: inspector.nameSource(flow),
-      resolution,
-    });
+    const rule = matcher.rule(flow);
     const isUdp = protocol === IpProtocol.udp;
     const needsWindows = this.options.keepAllWindows === true || !rule || !isConclusive(rule);
     return {
@@ -247,16 +215,17 @@ export class FlowTracker {
       client: formatAddress(table.keys, table.addressAt(flow, client)),
       clientPort: table.port(flow, client),
       server: formatAddress(table.keys, table.addressAt(flow, server)),
-      serverPort,
+      serverPort: table.port(flow, server),
       start: table.start[flow],
       end: table.end[flow],
       packetsUp: table.packets[2 * flow + client],
       packetsDown: table.packets[2 * flow + server],
       bytesUp: table.bytes[2 * flow + client],
       bytesDown: table.bytes[2 * flow + server],
-      serverName: name ?? resolution?.name ?? null,
+      serverName: matcher.serverName(flow),
       rule,
       windows: needsWindows ? this.windows.read(flow, client, isUdp, isUdp || this.tcp.sawOpening(flow)) : [],
+      firstPackets: this.firstPackets?.take(flow) ?? [],
     };
   }
 }

@@ -1,5 +1,6 @@
 import { ADDRESS_WORDS, DATAGRAM_WORDS, Fragment, type Packet } from '@flowsieve/packets';
-import { KeyCache, NOT_FOUND } from './key-table.ts';
+import { KeyTable } from './key-table.ts';
+import { NOT_FOUND } from './slot-table.ts';
 
 const MAX_DATAGRAMS = 1 << 14;
 /** RFC 8200, section 4.5. */
@@ -15,7 +16,7 @@ const WORDS = SOURCE_PORT + 5;
 
 /** Lets later fragments, which carry no ports, join the flow of their first. */
 export class Fragments {
-  private readonly datagrams = new KeyCache(DATAGRAM_WORDS, MAX_DATAGRAMS);
+  private readonly datagrams = new KeyTable(DATAGRAM_WORDS, MAX_DATAGRAMS);
   private readonly firsts = new Int32Array(WORDS * MAX_DATAGRAMS);
 
   /** Gives a later fragment the addresses and ports of its first, and returns the subscriber that it belongs to. */

@@ -1,4 +1,5 @@
 export { CaptureFlows, type CaptureSummary } from './capture-flows.ts';
+export { copyPacketBytes } from './first-packets.ts';
 export type { FlowReport } from './flow-report.ts';
 export { DEFAULT_MAX_FLOWS, type TrackerOptions } from './flow-tracker.ts';
 export {

@@ -1,6 +1,7 @@
 import { FlowsieveError } from '@flowsieve/errors';
 import { ADDRESS_WORDS, Circuit, formatAddress, type Packet } from '@flowsieve/packets';
-import { KeyTable, NOT_FOUND } from './key-table.ts';
+import { KeyTable } from './key-table.ts';
+import { NOT_FOUND } from './slot-table.ts';
 
 /** More homes than one mirror port can carry. */
 const MAX_SUBSCRIBERS = 1 << 20;
@@ -18,11 +19,11 @@ export class Subscribers {
     for (let word = 0; word < Circuit.words; word++) circuits.key[word] = packet.circuit[word];
     const slot = circuits.find();
     if (slot !== NOT_FOUND) return slot + 1;
-    if (circuits.size === MAX_SUBSCRIBERS) {
+    if (this.names.length > MAX_SUBSCRIBERS) {
       throw new FlowsieveError('limit', `more than ${MAX_SUBSCRIBERS} VLANs, PPPoE sessions and tunnels`);
     }
     this.names.push(describe(packet.circuit));
-    return circuits.add() + 1;
+    return circuits.findOrAdd() + 1;
   }
 
   name(subscriber: number): string | null {

@@ -3,38 +3,36 @@ import { FROM_SERVER, type PacketWindow, packPacket, WINDOW_PACKETS } from './pa
 
 /**
  * Keeps each flow's first window and its latest few. Later windows start at 1, 2, 4, 8... times the window's length,
- * so they spread over a flow of any length at a fixed cost.
+ * so they spread over a flow of any length at a fixed cost. Most flows need one window or none, so all draw on a pool.
  */
 export class WindowRecorder {
   private readonly laterWindows: number;
-  /** One array for each kept window, so that short flows touch only the first. */
-  private readonly windows: Int32Array[];
+  private readonly pool: Int32Array;
+  private poolUsed = 0;
+  /** Where free windows start. */
+  private readonly free: number[] = [];
+  /** For each flow, where its first window and each later one start in the pool. */
+  private readonly starts: Int32Array;
   private readonly dataPackets: Uint32Array;
   private readonly lastTime: Float64Array;
 
   constructor(capacity: number, laterWindows: number) {
     this.laterWindows = laterWindows;
-    this.windows = Array.from({ length: 1 + laterWindows }, () => new Int32Array(capacity * WINDOW_PACKETS));
+    this.pool = new Int32Array(capacity * (1 + laterWindows) * WINDOW_PACKETS);
+    this.starts = new Int32Array(capacity * (1 + laterWindows));
     this.dataPackets = new Uint32Array(capacity);
     this.lastTime = new Float64Array(capacity);
-  }
-
-  open(flow: number): void {
-    this.dataPackets[flow] = 0;
-  }
-
-  count(flow: number): number {
-    return this.dataPackets[flow];
   }
 
   /** Sides are stored as they are, and turned into client and server on reading, when that is known best. */
   add(flow: number, side: number, size: number, frame: Frame): void {
     const index = this.dataPackets[flow]++;
-    const number = 32 - Math.clz32((index / WINDOW_PACKETS) | 0);
-    const row = index - startOf(number);
-    const latest = index === 0 ? frame.time : this.lastTime[flow];
+    const number = numberOf(index);
+    const row = index - offsetOf(number);
     if (row < WINDOW_PACKETS) {
-      this.storeOf(number)[flow * WINDOW_PACKETS + row] = packPacket(size, side === 1, frame.time - latest);
+      const place = this.placeOf(flow, number);
+      if (row === 0 && number <= this.laterWindows) this.starts[place] = this.free.pop() ?? WINDOW_PACKETS * this.poolUsed++;
+      this.pool[this.starts[place] + row] = packPacket(size, side === 1, index === 0 ? 0 : frame.time - this.lastTime[flow]);
     }
     this.lastTime[flow] = frame.time;
   }
@@ -42,24 +40,37 @@ export class WindowRecorder {
   read(flow: number, clientSide: number, isUdp: boolean, sawOpening: boolean): PacketWindow[] {
     const count = this.dataPackets[flow];
     const windows: PacketWindow[] = [];
-    if (count === 0) return windows;
-    const last = 32 - Math.clz32(((count - 1) / WINDOW_PACKETS) | 0);
+    const last = count === 0 ? -1 : numberOf(count - 1);
     const flip = clientSide === 0 ? 0 : FROM_SERVER;
     for (let number = 0; number <= last; number = Math.max(number + 1, last - this.laterWindows + 1)) {
-      const offset = startOf(number);
-      const store = this.storeOf(number);
+      const offset = offsetOf(number);
+      const start = this.starts[this.placeOf(flow, number)];
       const packets = new Array<number>(Math.min(WINDOW_PACKETS, count - offset));
-      for (let row = 0; row < packets.length; row++) packets[row] = store[flow * WINDOW_PACKETS + row] ^ flip;
+      for (let row = 0; row < packets.length; row++) packets[row] = this.pool[start + row] ^ flip;
       windows.push({ isUdp, atOpening: sawOpening && number === 0, offset, packets });
     }
     return windows;
   }
 
-  private storeOf(number: number): Int32Array {
-    return this.windows[number === 0 ? 0 : 1 + ((number - 1) % this.laterWindows)];
+  release(flow: number): void {
+    const count = this.dataPackets[flow];
+    if (count === 0) return;
+    for (let number = Math.min(numberOf(count - 1), this.laterWindows); number >= 0; number--) {
+      this.free.push(this.starts[this.placeOf(flow, number)]);
+    }
+    this.dataPackets[flow] = 0;
+  }
+
+  private placeOf(flow: number, number: number): number {
+    return flow * (1 + this.laterWindows) + (number === 0 ? 0 : 1 + ((number - 1) % this.laterWindows));
   }
 }
 
-function startOf(number: number): number {
+/** The latest window that starts at or before this data packet. */
+function numberOf(index: number): number {
+  return 32 - Math.clz32((index / WINDOW_PACKETS) | 0);
+}
+
+function offsetOf(number: number): number {
   return number === 0 ? 0 : WINDOW_PACKETS << (number - 1);
 }

@@ -11,7 +11,6 @@ const TCP_PACKETS = 12;
 const UDP_PACKETS = 32;
 /** While a hello is unfinished. */
 const MAX_PACKETS = 250;
-const DONE = 255;
 
 /** Reads the first data packets of each flow for a server name and a protocol signature. */
 export class Inspector {
@@ -38,15 +37,14 @@ export class Inspector {
   }
 
   close(flow: number): void {
-    if (this.wants(flow)) this.finish(flow);
+    this.names.forget(flow);
   }
 
-  wants(flow: number): boolean {
-    return this.packetsSeen[flow] !== DONE;
-  }
-
-  /** Takes a packet with payload. `inOrder` says that no earlier TCP segment can be missing. */
-  add(flow: number, frame: Frame, packet: Packet, fromClient: boolean, inOrder: boolean): void {
+  /**
+   * Takes a packet with payload, and returns whether later ones are worth a look.
+   * `inOrder` says that no earlier TCP segment can be missing.
+   */
+  add(flow: number, frame: Frame, packet: Packet, fromClient: boolean, inOrder: boolean): boolean {
     const isUdp = packet.protocol === IpProtocol.udp;
     const seen = ++this.packetsSeen[flow];
     let protocol = this.protocols[flow];
@@ -57,13 +55,9 @@ export class Inspector {
         (isUdp ? this.streams.add(flow, fromClient ? 0 : 1, frame, packet) : undefined) ??
         protocol;
     }
-    if (isUdp && protocol !== undefined && protocol !== 'quic' && protocol !== 'dtls') {
-      this.finish(flow);
-    } else if (fromClient && this.searchForName(flow, frame, packet, inOrder)) {
-      this.finish(flow);
-    } else if (seen >= (isUdp ? UDP_PACKETS : TCP_PACKETS) && (seen >= MAX_PACKETS || !this.names.isWaiting(flow))) {
-      this.finish(flow);
-    }
+    if (isUdp && protocol !== undefined && protocol !== 'quic' && protocol !== 'dtls') return false;
+    if (fromClient && this.searchForName(flow, frame, packet, inOrder)) return false;
+    return seen < (isUdp ? UDP_PACKETS : TCP_PACKETS) || (seen < MAX_PACKETS && this.names.isWaiting(flow));
   }
 
   protocol(flow: number): Protocol | undefined {
@@ -87,10 +81,5 @@ export class Inspector {
       this.isHttpHost[flow] = this.names.source === 'http-host' ? 1 : 0;
     }
     return result !== INCOMPLETE;
-  }
-
-  private finish(flow: number): void {
-    this.packetsSeen[flow] = DONE;
-    this.names.forget(flow);
   }
 }

@@ -1,5 +1,6 @@
 import type { NameSource } from '@flowsieve/catalog';
 import { IpProtocol, type Packet, TcpFlag } from '@flowsieve/packets';
+import { findGoogleQuicName } from './google-quic.ts';
 import { findHttpHost, startsHttpRequest } from './http.ts';
 import { INCOMPLETE, type NameSearch } from './name-search.ts';
 import { initialVersion, QuicHello } from './quic.ts';
@@ -66,10 +67,10 @@ export class NameFinder {
     const { payloadStart: start, capturedEnd: end } = packet;
     const held = this.pending.get(flow);
     if (packet.protocol === IpProtocol.udp) {
-      if (!initialVersion(bytes, start, end)) return INCOMPLETE;
+      this.source = 'server-name';
+      if (!initialVersion(bytes, start, end)) return findGoogleQuicName(bytes, start, end);
       const hello = held instanceof QuicHello ? held : new QuicHello();
       this.forget(flow);
-      this.source = 'server-name';
       return this.holdIfIncomplete(flow, hello, hello.add(bytes.subarray(start, end)));
     }
 

@@ -29,6 +29,16 @@ export function copyAddress(from: Int32Array, fromAt: number, to: Int32Array, to
   to[toAt + 3] = from[fromAt + 3];
 }
 
+export function isSameAddress(first: Int32Array, firstAt: number, second: Int32Array, secondAt: number): boolean {
+  return (
+    ((first[firstAt] ^ second[secondAt]) |
+      (first[firstAt + 1] ^ second[secondAt + 1]) |
+      (first[firstAt + 2] ^ second[secondAt + 2]) |
+      (first[firstAt + 3] ^ second[secondAt + 3])) ===
+    0
+  );
+}
+
 /** Some fixed order: -1, 0 or 1. */
 export function compareAddresses(words: Int32Array, first: number, second: number): number {
   for (let word = ADDRESS_WORDS - 1; word >= 0; word--) {

@@ -1,4 +1,4 @@
-export { ADDRESS_WORDS, compareAddresses, copyAddress, formatAddress, isIpv4, parsePrefix, setIpv4 } from './address.ts';
+export { ADDRESS_WORDS, copyAddress, formatAddress, isIpv4, isSameAddress, parsePrefix, setIpv4 } from './address.ts';
 export { type ByteSource, fileSource, streamSource } from './capture/byte-source.ts';
 export { Frame, MICROSECONDS_PER_SECOND } from './capture/frame.ts';
 export { pcapFileHeader, pcapRecord } from './capture/pcap.ts';

@@ -1,3 +1,4 @@
+import { readSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
@@ -11,12 +12,15 @@ export interface ByteSource {
 }
 
 /** Small enough to still be in the processor's cache when it is parsed. */
-export const CHUNK_BYTES = 512 << 10;
+export const CHUNK_BYTES = 128 << 10;
 
 export async function fileSource(path: string): Promise<ByteSource> {
   const file = await open(path);
+  // A regular file never makes us wait long, and a trip through the thread pool costs more than the read.
+  const isRegular = (await file.stat()).isFile();
   return {
-    read: async (target, offset, length) => (await file.read(target, offset, length, null)).bytesRead,
+    read: async (target, offset, length) =>
+      isRegular ? readSync(file.fd, target, offset, length, null) : (await file.read(target, offset, length)).bytesRead,
     close: () => file.close(),
   };
 }

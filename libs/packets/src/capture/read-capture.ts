@@ -20,7 +20,7 @@ export class CaptureReader {
   private readonly frame = new Frame(Buffer.alloc(MAX_BLOCK_BYTES + CHUNK_BYTES + SLACK_BYTES));
 
   /** `afterChunk` is where the caller drains its results, and so where back-pressure applies. Closes `source`. */
-  async read(source: ByteSource, onFrame: FrameHandler, afterChunk?: () => Promise<void>): Promise<CaptureEnd> {
+  async read(source: ByteSource, onFrame: FrameHandler, afterChunk?: () => Promise<void> | void): Promise<CaptureEnd> {
     const { frame } = this;
     let gunzip: GunzipSource | undefined;
     try {

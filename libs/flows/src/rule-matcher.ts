@@ -1,0 +1,90 @@
+import { isConclusive, type Resolution, type RuleMatch, type RuleSet } from '@flowsieve/catalog';
+import { DNS_PORT, Inspector } from '@flowsieve/inspect';
+import type { Frame, Packet } from '@flowsieve/packets';
+import type { CaptureClock } from './capture-clock.ts';
+import { DnsAnswers } from './dns-answers.ts';
+import type { FlowTable } from './flow-table.ts';
+
+const State = { inspecting: 0, leftToModels: 1, settled: 2 } as const;
+
+/** Gathers each flow's name, protocol and DNS answer, and matches the catalog's rules on them. */
+export class RuleMatcher {
+  private readonly table: FlowTable;
+  private readonly clock: CaptureClock;
+  private readonly rules: RuleSet | undefined;
+  private readonly inspector: Inspector;
+  private readonly dnsAnswers: DnsAnswers | undefined;
+  private readonly states: Uint8Array;
+  private readonly resolutions: (Resolution | undefined)[] = [];
+  private readonly matches: (RuleMatch | undefined)[] = [];
+
+  constructor(table: FlowTable, clock: CaptureClock, rules: RuleSet | undefined, readsNames: boolean) {
+    this.table = table;
+    this.clock = clock;
+    this.rules = rules;
+    this.inspector = new Inspector(table.slots.capacity, readsNames);
+    this.dnsAnswers = readsNames ? new DnsAnswers(rules) : undefined;
+    this.states = new Uint8Array(table.slots.capacity);
+  }
+
+  open(flow: number): void {
+    const { table } = this;
+    const client = table.clientSide[flow];
+    const clientAt = table.addressAt(flow, client);
+    const serverAt = table.addressAt(flow, 1 - client);
+    this.states[flow] = State.inspecting;
+    this.matches[flow] = undefined;
+    this.resolutions[flow] =
+      table.port(flow, 1 - client) === DNS_PORT
+        ? undefined
+        : this.dnsAnswers?.find(table.subscriber(flow), table.keys, clientAt, serverAt, this.clock.seconds);
+    this.inspector.open(flow, table.protocol(flow));
+  }
+
+  /** Takes a packet with payload. Returns whether a rule has settled the flow, so that no model will be asked. */
+  add(flow: number, side: number, frame: Frame, packet: Packet, inOrder: boolean): boolean {
+    if (packet.sourcePort === DNS_PORT) {
+      this.dnsAnswers?.add(this.table.subscriber(flow), frame.bytes, packet, this.clock.seconds);
+    }
+    if (this.states[flow] === State.inspecting) this.inspect(flow, side, frame, packet, inOrder);
+    return this.states[flow] === State.settled;
+  }
+
+  rule(flow: number): RuleMatch | undefined {
+    return this.states[flow] === State.inspecting ? this.match(flow) : this.matches[flow];
+  }
+
+  serverName(flow: number): string | null {
+    return this.inspector.name(flow) ?? this.resolutions[flow]?.name ?? null;
+  }
+
+  close(flow: number): void {
+    if (this.states[flow] === State.inspecting) this.inspector.close(flow);
+  }
+
+  clear(): void {
+    this.dnsAnswers?.clear();
+  }
+
+  private inspect(flow: number, side: number, frame: Frame, packet: Packet, inOrder: boolean): void {
+    if (this.inspector.add(flow, frame, packet, side === this.table.clientSide[flow], inOrder)) return;
+    this.inspector.close(flow);
+    const match = (this.matches[flow] = this.match(flow));
+    this.states[flow] = match && isConclusive(match) ? State.settled : State.leftToModels;
+  }
+
+  private match(flow: number): RuleMatch | undefined {
+    const { table, inspector } = this;
+    const server = 1 - table.clientSide[flow];
+    return this.rules?.match({
+      ipProtocol: table.protocol(flow),
+      addresses: table.keys,
+      serverAt: table.addressAt(flow, server),
+      serverPort: table.port(flow, server),
+      protocol: inspector.protocol(flow),
+      name: inspector.name(flow),
+      nameSource: inspector.nameSource(flow),
+      resolution: this.resolutions[flow],
+    });
+  }
+}

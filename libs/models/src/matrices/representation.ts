@@ -1,0 +1,16 @@
+import type { FlowReport } from '@flowsieve/flows';
+import type { Shape } from '../network.ts';
+
+/** The paper's two matrix sizes. */
+export const SERVICE_SIDE = 20;
+export const APPLICATION_SIDE = 39;
+
+/** A way to turn traffic into square matrices. A sample is what one matrix shows. */
+export interface Representation<Sample> {
+  /** How a network reads a matrix of this side. */
+  inputShape(side: number): Shape;
+  /** The samples that a flow is judged on. None, if it shows too little. */
+  samplesOf(report: FlowReport): readonly Sample[];
+  /** Writes all `side * side` values from `matrices[at]` on. */
+  write(sample: Sample, side: number, matrices: Float32Array, at: number): void;
+}

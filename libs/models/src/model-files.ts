@@ -1,0 +1,107 @@
+import { createHash } from 'node:crypto';
+import { mkdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { FlowsieveError, namingFile } from '@flowsieve/errors';
+import * as z from 'zod/mini';
+import { APPLICATION_SIDE, SERVICE_SIDE } from './matrices/representation.ts';
+import { architectureOf, type Model, type ModelSet, REPRESENTATION_NAMES } from './model-set.ts';
+import { elementCount, weightShapes } from './network.ts';
+
+/** Covers the files' layout and the meaning of each matrix column. */
+const FORMAT_VERSION = 1;
+const MANIFEST_FILE = 'models.json';
+/** Little-endian float32: the service model, then each application model in the manifest's order. */
+const WEIGHTS_FILE = 'weights.bin';
+/** Fifty times the built-in set. */
+const MAX_FILE_BYTES = 256 << 20;
+const MAX_LAYERS = 16;
+const MAX_WIDTH = 4096;
+
+const count = z.int().check(z.minimum(1), z.maximum(MAX_WIDTH));
+const window = { size: z.tuple([count, count]), stride: count };
+const layer = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('conv'), ...window, filters: count }),
+  z.object({ kind: z.literal('maxPool'), ...window }),
+  z.object({ kind: z.literal('dense'), units: count }),
+]);
+const model = z.object({
+  side: z.literal([SERVICE_SIDE, APPLICATION_SIDE]),
+  layers: z.array(layer).check(z.maxLength(MAX_LAYERS)),
+  labels: z.array(z.nullable(z.string())).check(z.minLength(2), z.maxLength(MAX_WIDTH)),
+  temperature: z.number().check(z.positive()),
+  threshold: z.number().check(z.minimum(0), z.maximum(1)),
+});
+const manifestSchema = z.object({
+  version: z.literal(FORMAT_VERSION, `this release reads model format ${FORMAT_VERSION}`),
+  representation: z.enum(REPRESENTATION_NAMES),
+  weightsSha256: z.string(),
+  service: model,
+  applications: z.record(z.string(), model),
+});
+type Manifest = z.infer<typeof manifestSchema>;
+
+export async function readModelSet(directory: string): Promise<ModelSet> {
+  const manifest = await readChecked(join(directory, MANIFEST_FILE), parseManifest);
+  return readChecked(join(directory, WEIGHTS_FILE), (bytes) => attachWeights(manifest, bytes));
+}
+
+export function writeModelSet(directory: string, { representation, service, applications }: ModelSet): Promise<void> {
+  const models = [service, ...applications.values()];
+  const weights = Buffer.concat(models.map((each) => new Uint8Array(each.weights.slice().buffer)));
+  // Parsing drops the weights, and proves that the set will load.
+  const manifest = manifestSchema.parse({
+    version: FORMAT_VERSION,
+    representation,
+    weightsSha256: sha256(weights),
+    service,
+    applications: Object.fromEntries(applications),
+  });
+  const files = { [WEIGHTS_FILE]: weights, [MANIFEST_FILE]: `${JSON.stringify(manifest, null, 2)}\n` };
+  return namingFile(directory, async () => {
+    await mkdir(directory, { recursive: true });
+    // Both are written before either is replaced, so that a full disk leaves the old set whole.
+    for (const [name, data] of Object.entries(files)) await writeFile(join(directory, `${name}.new`), data);
+    for (const name of Object.keys(files)) await rename(join(directory, `${name}.new`), join(directory, name));
+  });
+}
+
+function readChecked<Result>(path: string, parse: (bytes: Buffer) => Result): Promise<Result> {
+  return namingFile(path, async () => {
+    const { size } = await stat(path);
+    if (size > MAX_FILE_BYTES) throw new FlowsieveError('limit', `${size} bytes, and the limit is ${MAX_FILE_BYTES}`);
+    return parse(await readFile(path));
+  });
+}
+
+function parseManifest(bytes: Buffer): Manifest {
+  let data: unknown;
+  try {
+    data = JSON.parse(new TextDecoder().decode(bytes));
+  } catch (error) {
+    throw new FlowsieveError('bad-input', 'not a model manifest: it is not JSON', error);
+  }
+  const result = manifestSchema.safeParse(data);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  throw new FlowsieveError('bad-input', `not a model manifest: ${issue.path.join('.')}: ${issue.message}`);
+}
+
+function attachWeights(manifest: Manifest, bytes: Buffer): ModelSet {
+  const mismatch = (): FlowsieveError => new FlowsieveError('bad-input', `damaged, or not the weights of ${MANIFEST_FILE}`);
+  if (sha256(bytes) !== manifest.weightsSha256) throw mismatch();
+  let at = 0;
+  const attach = (fields: Omit<Model, 'weights'>): Model => {
+    const shapes = weightShapes(architectureOf(manifest.representation, fields));
+    const length = shapes.reduce((sum, shape) => sum + elementCount(shape), 0) * Float32Array.BYTES_PER_ELEMENT;
+    if (shapes.flat().some((dimension) => dimension < 1) || at + length > bytes.length) throw mismatch();
+    return { ...fields, weights: new Float32Array(new Uint8Array(bytes.subarray(at, (at += length))).buffer) };
+  };
+  const service = attach(manifest.service);
+  const applications = new Map(Object.entries(manifest.applications).map(([id, fields]) => [id, attach(fields)]));
+  if (at !== bytes.length) throw mismatch();
+  return { representation: manifest.representation, service, applications };
+}
+
+function sha256(bytes: Buffer): string {
+  return createHash('sha256').update(bytes).digest('hex');
+}

@@ -1,0 +1,44 @@
+import type { TrackerOptions } from '@flowsieve/flows';
+import { byteMatrices, VOTING_PACKETS } from './matrices/byte-matrix.ts';
+import type { Representation } from './matrices/representation.ts';
+import { shapeMatrices } from './matrices/shape-matrix.ts';
+import type { Architecture, Layer } from './network.ts';
+
+/** `shape` is sizes, directions and gaps. `bytes` is the paper's form. */
+export const REPRESENTATION_NAMES = ['shape', 'bytes'] as const;
+export type RepresentationName = (typeof REPRESENTATION_NAMES)[number];
+
+export const REPRESENTATIONS: Record<RepresentationName, Representation<unknown>> = {
+  shape: shapeMatrices,
+  bytes: byteMatrices,
+};
+
+export interface Model {
+  /** The side of the matrices that it reads. */
+  side: number;
+  layers: Layer[];
+  /** One for each output. Null stands for "none of these". */
+  labels: (string | null)[];
+  /** Divides the logits, so that a confidence of 0.9 is right nine times in ten. */
+  temperature: number;
+  /** The least confidence at which it answers. */
+  threshold: number;
+  weights: Float32Array;
+}
+
+export interface ModelSet {
+  representation: RepresentationName;
+  service: Model;
+  /** By service. */
+  applications: Map<string, Model>;
+}
+
+export function architectureOf(representation: RepresentationName, model: Omit<Model, 'weights'>): Architecture {
+  const input = REPRESENTATIONS[representation].inputShape(model.side);
+  return { input, layers: model.layers, outputs: model.labels.length };
+}
+
+/** What a tracker must report to feed this representation. */
+export function trackerOptionsFor(representation: RepresentationName): TrackerOptions {
+  return representation === 'bytes' ? { firstPackets: VOTING_PACKETS } : {};
+}

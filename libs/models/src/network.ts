@@ -1,0 +1,77 @@
+import type { Tensor, Tensor1D, Tensor2D, Tensor4D } from '@tensorflow/tfjs-core';
+import type { Backend } from './backend.ts';
+
+/** Height, width and channels. */
+export type Shape = [number, number, number];
+
+/** Convolutions and dense layers end in a ReLU. A last, linear layer with one output for each label is implied. */
+export type Layer =
+  | { kind: 'conv'; size: [number, number]; stride: number; filters: number }
+  | { kind: 'maxPool'; size: [number, number]; stride: number }
+  | { kind: 'dense'; units: number };
+
+export interface Architecture {
+  input: Shape;
+  layers: Layer[];
+  outputs: number;
+}
+
+/** The shape of each weight tensor, in order: a kernel and a bias for every layer that has them. */
+export function weightShapes({ input, layers, outputs }: Architecture): number[][] {
+  const shapes: number[][] = [];
+  let [height, width, channels] = input;
+  for (const layer of [...layers, { kind: 'dense', units: outputs } as const]) {
+    if (layer.kind === 'dense') {
+      shapes.push([height * width * channels, layer.units], [layer.units]);
+      [height, width, channels] = [1, 1, layer.units];
+      continue;
+    }
+    height = Math.floor((height - layer.size[0]) / layer.stride) + 1;
+    width = Math.floor((width - layer.size[1]) / layer.stride) + 1;
+    if (layer.kind === 'conv') {
+      shapes.push([...layer.size, channels, layer.filters], [layer.filters]);
+      channels = layer.filters;
+    }
+  }
+  return shapes;
+}
+
+export function elementCount(shape: readonly number[]): number {
+  return shape.reduce((product, length) => product * length, 1);
+}
+
+/** Cuts a model's flat weights into its tensors. */
+export function weightTensors({ tf }: Backend, architecture: Architecture, weights: Float32Array): Tensor[] {
+  let at = 0;
+  return weightShapes(architecture).map((shape) => tf.tensor(weights.slice(at, (at += elementCount(shape))), shape));
+}
+
+/** The logits for a batch. Training and classifying both call this, on either backend. */
+export function forward({ tf }: Backend, layers: Layer[], weights: Tensor[], batch: Tensor4D): Tensor2D {
+  let next = 0;
+  const dense = (input: Tensor, activation: 'relu' | 'linear'): Tensor2D =>
+    tf.fused.matMul({
+      a: tf.reshape(input, [batch.shape[0], -1]),
+      b: weights[next++],
+      bias: weights[next++],
+      activation,
+    }) as Tensor2D;
+  let value: Tensor = batch;
+  for (const layer of layers) {
+    if (layer.kind === 'dense') {
+      value = dense(value, 'relu');
+    } else if (layer.kind === 'maxPool') {
+      value = tf.maxPool(value as Tensor4D, layer.size, layer.stride, 'valid');
+    } else {
+      value = tf.fused.conv2d({
+        x: value as Tensor4D,
+        filter: weights[next++] as Tensor4D,
+        bias: weights[next++] as Tensor1D,
+        strides: layer.stride,
+        pad: 'valid',
+        activation: 'relu',
+      });
+    }
+  }
+  return dense(value, 'linear');
+}
