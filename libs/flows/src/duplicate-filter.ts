@@ -1,50 +1,35 @@
 import { type Frame, IpProtocol, type Packet } from '@flowsieve/packets';
+import { BURST_LENGTH, FINGERPRINT_COUNT, FINGERPRINTS, type FlowRows } from './flow-rows.ts';
 
 /** A mirror's or a bridge's copy follows within microseconds. A sender that repeats itself waits longer. */
 const MAX_COPY_DELAY_MICROSECONDS = 1000;
-/** How many other packets of the flow may stand between a packet and its copy, plus one. A power of two. */
-const REMEMBERED = 8;
-const PAYLOAD_BYTES_HASHED = 16;
+/** Reaches TCP's timestamp option, and the counters of RTP, QUIC and WireGuard. */
+const HASHED_BYTES = 28;
+const UDP_HEADER_BYTES = 8;
 
-/** Recognises a packet that the capture holds twice. */
-export class DuplicateFilter {
-  private readonly fingerprints: Int32Array;
-  /** Packets in the flow's current burst. */
-  private readonly burstLength: Int32Array;
-
-  constructor(capacity: number) {
-    this.fingerprints = new Int32Array(REMEMBERED * capacity);
-    this.burstLength = new Int32Array(capacity);
+/** Whether the packet repeats one of the last few in its flow's current burst. If not, it is remembered. */
+export function isCopy(rows: FlowRows, flow: number, frame: Frame, packet: Packet): boolean {
+  const inBurst = Math.abs(frame.time - rows.end(flow)) < MAX_COPY_DELAY_MICROSECONDS;
+  const count = inBurst ? rows.word(flow, BURST_LENGTH) : 0;
+  const fingerprint = fingerprintOf(frame.view, packet);
+  for (let index = fingerprint === 0 ? 0 : Math.min(count, FINGERPRINT_COUNT); index > 0; index--) {
+    if (rows.word(flow, FINGERPRINTS + index - 1) === fingerprint) return true;
   }
-
-  /** `latest` holds each flow's latest time before this packet, and 0 for a new flow. */
-  isCopy(flow: number, frame: Frame, packet: Packet, latest: Float64Array): boolean {
-    const { fingerprints } = this;
-    const inBurst = latest[flow] !== 0 && Math.abs(frame.time - latest[flow]) < MAX_COPY_DELAY_MICROSECONDS;
-    const count = inBurst ? this.burstLength[flow] : 0;
-    const fingerprint = fingerprintOf(frame.view, packet);
-    const first = flow * REMEMBERED;
-    if (fingerprint !== 0) {
-      for (let at = first + Math.min(count, REMEMBERED) - 1; at >= first; at--) {
-        if (fingerprints[at] === fingerprint) return true;
-      }
-    }
-    fingerprints[first + (count & (REMEMBERED - 1))] = fingerprint;
-    this.burstLength[flow] = count + 1;
-    return false;
-  }
+  rows.setWord(flow, FINGERPRINTS + (count & (FINGERPRINT_COUNT - 1)), fingerprint);
+  rows.setWord(flow, BURST_LENGTH, count + 1);
+  return false;
 }
 
 /** Covers what a router leaves alone. It is 0 where nothing captured could tell two packets apart. */
 function fingerprintOf(view: DataView, packet: Packet): number {
-  const { payloadStart } = packet;
-  const end = Math.min(packet.capturedEnd, payloadStart + PAYLOAD_BYTES_HASHED);
+  const { transportStart } = packet;
+  const end = Math.min(packet.capturedEnd, transportStart + HASHED_BYTES);
   let hash = Math.imul((packet.ipId << 16) ^ packet.ipLength, 0x85ebca6b) ^ packet.addresses[3];
   let distinctive = packet.ipId | (packet.protocol === IpProtocol.tcp ? 1 : 0);
-  for (let at = packet.transportStart; at + 4 <= end; at += 4) {
+  for (let at = transportStart; at + 4 <= end; at += 4) {
     const word = view.getInt32(at, true);
     hash = Math.imul(hash ^ (hash >>> 15) ^ word, 0x9e3779b1);
-    if (at >= payloadStart) distinctive |= word;
+    if (at >= transportStart + UDP_HEADER_BYTES) distinctive |= word;
   }
   return distinctive === 0 ? 0 : hash;
 }

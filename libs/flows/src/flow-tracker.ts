@@ -10,9 +10,10 @@ import {
   TcpFlag,
 } from '@flowsieve/packets';
 import { CaptureClock } from './capture-clock.ts';
-import { DuplicateFilter } from './duplicate-filter.ts';
+import { isCopy } from './duplicate-filter.ts';
 import { FirstPackets } from './first-packets.ts';
 import type { FlowReport } from './flow-report.ts';
+import { CLIENT_SIDE, DATA_PACKETS, EXPIRES_AT } from './flow-rows.ts';
 import { FlowTable } from './flow-table.ts';
 import { Fragments } from './fragments.ts';
 import { Orientation } from './orientation.ts';
@@ -55,8 +56,10 @@ const OPEN_TCP_IDLE_SECONDS = 30 * 60;
 const IDLE_SECONDS = 120;
 const DNS_IDLE_SECONDS = 15;
 const ETHERNET_MTU = 1500;
-/** Each frame pays for checking one slot, so expiry never pauses the stream. */
-const SWEEP_FRAMES = 256;
+/** The table is searched for idle flows in small steps, so that expiry never pauses the stream. */
+const SWEEP_FRAMES = 64;
+const SWEEP_SLOTS = 1024;
+const SWEEP_PAUSE_SECONDS = 30;
 
 /** Turns frames into flow reports. */
 export class FlowTracker {
@@ -70,12 +73,13 @@ export class FlowTracker {
   private readonly fragments = new Fragments();
   private readonly orientation: Orientation;
   private readonly table: FlowTable;
-  private readonly duplicates: DuplicateFilter;
+  private readonly startTimes: Float64Array;
   private readonly tcp: TcpState;
   private readonly matcher: RuleMatcher;
   private readonly windows: WindowRecorder;
   private readonly firstPackets: FirstPackets | undefined;
   private sweepHand = 0;
+  private nextSweepAt = 0;
   private framesUntilSweep = SWEEP_FRAMES;
 
   constructor(options: TrackerOptions = {}) {
@@ -83,8 +87,8 @@ export class FlowTracker {
     this.options = options;
     this.orientation = new Orientation(options.homeNetworks ?? []);
     this.table = new FlowTable(capacity);
-    this.duplicates = new DuplicateFilter(capacity);
-    this.tcp = new TcpState(capacity);
+    this.startTimes = new Float64Array(capacity);
+    this.tcp = new TcpState(this.table.rows, capacity);
     this.matcher = new RuleMatcher(this.table, this.clock, options.rules, !options.hideNames);
     this.windows = new WindowRecorder(capacity, options.laterWindows ?? DEFAULT_LATER_WINDOWS);
     this.firstPackets = options.firstPackets ? new FirstPackets(options.firstPackets) : undefined;
@@ -92,6 +96,7 @@ export class FlowTracker {
 
   readonly addFrame = (frame: Frame): void => {
     const { table, clock, counters } = this;
+    const { rows } = table;
     const { packet } = this.decoder;
     counters.frames++;
     clock.advance(frame);
@@ -103,19 +108,18 @@ export class FlowTracker {
     let subscriber = this.subscribers.identify(packet);
     if (packet.fragment !== Fragment.none) subscriber = this.fragments.join(packet, subscriber, clock.seconds);
     const flow = this.flowOf(frame, packet, subscriber);
-    if (this.duplicates.isCopy(flow, frame, packet, table.end)) {
+    if (isCopy(rows, flow, frame, packet)) {
       counters.duplicates++;
       return;
     }
     const side = table.senderSide;
-    table.packets[2 * flow + side]++;
-    table.bytes[2 * flow + side] += packet.ipLength;
-    if (frame.time < table.start[flow]) table.start[flow] = frame.time;
-    if (frame.time > table.end[flow]) table.end[flow] = frame.time;
+    rows.count(flow, side, packet.ipLength);
+    if (frame.time >= rows.end(flow)) rows.setEnd(flow, frame.time);
+    else this.startTimes[flow] = Math.min(this.startTimes[flow], frame.time);
     this.firstPackets?.add(flow, frame, packet);
     const segment = packet.protocol === IpProtocol.tcp ? this.tcp.add(flow, side, frame, packet) : Segment.inOrder;
     if (packet.payloadLength > 0) this.addPayload(flow, side, frame, packet, segment);
-    table.expiresAt[flow] = clock.seconds + this.idleSeconds(flow, packet);
+    rows.setWord(flow, EXPIRES_AT, clock.seconds + this.idleSeconds(flow, packet));
   };
 
   /** Ends every flow, in batches that bound memory, and leaves the tracker ready for an unrelated capture. */
@@ -136,7 +140,7 @@ export class FlowTracker {
     const flow = table.find(packet, subscriber);
     if (flow === NOT_FOUND) return this.open(frame, packet, subscriber);
     const isSyn = (packet.tcpFlags & TcpFlag.syn) !== 0;
-    if (this.clock.seconds > table.expiresAt[flow] || (isSyn && this.tcp.isNewConnection(flow, table.senderSide, packet))) {
+    if (this.hasExpired(flow) || (isSyn && this.tcp.isNewConnection(flow, table.senderSide, packet))) {
       this.close(flow);
       return this.open(frame, packet, subscriber);
     }
@@ -153,14 +157,14 @@ export class FlowTracker {
     const flow = table.add(packet, subscriber);
     this.counters.flows++;
     this.orient(flow, frame, packet);
-    this.tcp.open(flow);
+    this.startTimes[flow] = frame.time;
     this.matcher.open(flow);
     return flow;
   }
 
   private orient(flow: number, frame: Frame, packet: Packet): void {
-    const { senderSide, clientSide } = this.table;
-    clientSide[flow] = this.orientation.isFromClient(frame, packet) ? senderSide : 1 - senderSide;
+    const { senderSide, rows } = this.table;
+    rows.setByte(flow, CLIENT_SIDE, senderSide ^ (this.orientation.isFromClient(frame, packet) ? 0 : 1));
   }
 
   private addPayload(flow: number, side: number, frame: Frame, packet: Packet, segment: number): void {
@@ -177,21 +181,29 @@ export class FlowTracker {
 
   private idleSeconds(flow: number, packet: Packet): number {
     if (packet.protocol === IpProtocol.tcp) {
-      const { packets } = this.table;
-      const isAnswered = packets[2 * flow] > 0 && packets[2 * flow + 1] > 0;
-      const isOpen = (isAnswered || this.table.hasData(flow)) && !this.tcp.isClosed(flow);
+      const { rows } = this.table;
+      const isInUse = rows.byte(flow, DATA_PACKETS) > 0 || rows.packets(flow, 1) > 0;
+      const isOpen = isInUse && !this.tcp.isClosed(flow);
       return isOpen ? OPEN_TCP_IDLE_SECONDS : IDLE_SECONDS;
     }
     return packet.sourcePort === DNS_PORT || packet.destinationPort === DNS_PORT ? DNS_IDLE_SECONDS : IDLE_SECONDS;
   }
 
+  private hasExpired(flow: number): boolean {
+    return this.clock.seconds > this.table.rows.word(flow, EXPIRES_AT);
+  }
+
+  /** Takes the next step of a pass over the table, if one is due. */
   private sweep(): void {
-    const { table } = this;
+    const { slots } = this.table;
     this.framesUntilSweep = SWEEP_FRAMES;
-    if (this.sweepHand >= table.slots.highWater) this.sweepHand = 0;
-    for (const end = Math.min(this.sweepHand + SWEEP_FRAMES, table.slots.highWater); this.sweepHand < end; this.sweepHand++) {
-      if (table.slots.has(this.sweepHand) && this.clock.seconds > table.expiresAt[this.sweepHand]) this.close(this.sweepHand);
+    if (this.clock.seconds < this.nextSweepAt) return;
+    const end = Math.min(this.sweepHand + SWEEP_SLOTS, slots.highWater);
+    for (let flow = this.sweepHand; flow < end; flow++) {
+      if (slots.has(flow) && this.hasExpired(flow)) this.close(flow);
     }
+    this.sweepHand = end < slots.highWater ? end : 0;
+    if (this.sweepHand === 0) this.nextSweepAt = this.clock.seconds + SWEEP_PAUSE_SECONDS;
   }
 
   private close(flow: number): void {
@@ -203,7 +215,8 @@ export class FlowTracker {
 
   private report(flow: number): FlowReport {
     const { table, matcher } = this;
-    const client = table.clientSide[flow];
+    const { rows } = table;
+    const client = table.clientSide(flow);
     const server = 1 - client;
     const protocol = table.protocol(flow);
     const rule = matcher.rule(flow);
@@ -212,16 +225,16 @@ export class FlowTracker {
     return {
       subscriber: this.subscribers.name(table.subscriber(flow)),
       protocol,
-      client: formatAddress(table.keys, table.addressAt(flow, client)),
+      client: formatAddress(rows.words, table.addressAt(flow, client)),
       clientPort: table.port(flow, client),
-      server: formatAddress(table.keys, table.addressAt(flow, server)),
+      server: formatAddress(rows.words, table.addressAt(flow, server)),
       serverPort: table.port(flow, server),
-      start: table.start[flow],
-      end: table.end[flow],
-      packetsUp: table.packets[2 * flow + client],
-      packetsDown: table.packets[2 * flow + server],
-      bytesUp: table.bytes[2 * flow + client],
-      bytesDown: table.bytes[2 * flow + server],
+      start: this.startTimes[flow],
+      end: rows.end(flow),
+      packetsUp: rows.packets(flow, client),
+      packetsDown: rows.packets(flow, server),
+      bytesUp: rows.bytes(flow, client),
+      bytesDown: rows.bytes(flow, server),
       serverName: matcher.serverName(flow),
       rule,
       windows: needsWindows ? this.windows.read(flow, client, isUdp, isUdp || this.tcp.sawOpening(flow)) : [],

@@ -3,6 +3,7 @@ import { DNS_PORT, Inspector } from '@flowsieve/inspect';
 import type { Frame, Packet } from '@flowsieve/packets';
 import type { CaptureClock } from './capture-clock.ts';
 import { DnsAnswers } from './dns-answers.ts';
+import { RULE_STATE } from './flow-rows.ts';
 import type { FlowTable } from './flow-table.ts';
 
 const State = { inspecting: 0, leftToModels: 1, settled: 2 } as const;
@@ -14,7 +15,6 @@ export class RuleMatcher {
   private readonly rules: RuleSet | undefined;
   private readonly inspector: Inspector;
   private readonly dnsAnswers: DnsAnswers | undefined;
-  private readonly states: Uint8Array;
   private readonly resolutions: (Resolution | undefined)[] = [];
   private readonly matches: (RuleMatch | undefined)[] = [];
 
@@ -24,20 +24,18 @@ export class RuleMatcher {
     this.rules = rules;
     this.inspector = new Inspector(table.slots.capacity, readsNames);
     this.dnsAnswers = readsNames ? new DnsAnswers(rules) : undefined;
-    this.states = new Uint8Array(table.slots.capacity);
   }
 
   open(flow: number): void {
     const { table } = this;
-    const client = table.clientSide[flow];
+    const client = table.clientSide(flow);
     const clientAt = table.addressAt(flow, client);
     const serverAt = table.addressAt(flow, 1 - client);
-    this.states[flow] = State.inspecting;
     this.matches[flow] = undefined;
     this.resolutions[flow] =
       table.port(flow, 1 - client) === DNS_PORT
         ? undefined
-        : this.dnsAnswers?.find(table.subscriber(flow), table.keys, clientAt, serverAt, this.clock.seconds);
+        : this.dnsAnswers?.find(table.subscriber(flow), table.rows.words, clientAt, serverAt, this.clock.seconds);
     this.inspector.open(flow, table.protocol(flow));
   }
 
@@ -46,12 +44,12 @@ export class RuleMatcher {
     if (packet.sourcePort === DNS_PORT) {
       this.dnsAnswers?.add(this.table.subscriber(flow), frame.bytes, packet, this.clock.seconds);
     }
-    if (this.states[flow] === State.inspecting) this.inspect(flow, side, frame, packet, inOrder);
-    return this.states[flow] === State.settled;
+    if (this.state(flow) === State.inspecting) this.inspect(flow, side, frame, packet, inOrder);
+    return this.state(flow) === State.settled;
   }
 
   rule(flow: number): RuleMatch | undefined {
-    return this.states[flow] === State.inspecting ? this.match(flow) : this.matches[flow];
+    return this.state(flow) === State.inspecting ? this.match(flow) : this.matches[flow];
   }
 
   serverName(flow: number): string | null {
@@ -59,26 +57,30 @@ export class RuleMatcher {
   }
 
   close(flow: number): void {
-    if (this.states[flow] === State.inspecting) this.inspector.close(flow);
+    if (this.state(flow) === State.inspecting) this.inspector.close(flow);
   }
 
   clear(): void {
     this.dnsAnswers?.clear();
   }
 
+  private state(flow: number): number {
+    return this.table.rows.byte(flow, RULE_STATE);
+  }
+
   private inspect(flow: number, side: number, frame: Frame, packet: Packet, inOrder: boolean): void {
-    if (this.inspector.add(flow, frame, packet, side === this.table.clientSide[flow], inOrder)) return;
+    if (this.inspector.add(flow, frame, packet, side === this.table.clientSide(flow), inOrder)) return;
     this.inspector.close(flow);
     const match = (this.matches[flow] = this.match(flow));
-    this.states[flow] = match && isConclusive(match) ? State.settled : State.leftToModels;
+    this.table.rows.setByte(flow, RULE_STATE, match && isConclusive(match) ? State.settled : State.leftToModels);
   }
 
   private match(flow: number): RuleMatch | undefined {
     const { table, inspector } = this;
-    const server = 1 - table.clientSide[flow];
+    const server = 1 - table.clientSide(flow);
     return this.rules?.match({
       ipProtocol: table.protocol(flow),
-      addresses: table.keys,
+      addresses: table.rows.words,
       serverAt: table.addressAt(flow, server),
       serverPort: table.port(flow, server),
       protocol: inspector.protocol(flow),

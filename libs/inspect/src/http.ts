@@ -1,16 +1,17 @@
 import { INCOMPLETE, type NameSearch, NO_NAME, readName } from './name-search.ts';
-import { startsWithAny } from './prefix.ts';
+import { Prefixes } from './prefix.ts';
 
 // RFC 9110, section 9, with WebDAV's and UPnP's most used methods.
 const METHODS = 'GET POST HEAD PUT DELETE OPTIONS CONNECT PATCH TRACE PROPFIND SUBSCRIBE UNSUBSCRIBE NOTIFY'
   .split(' ')
   .map((method) => `${method} `);
+const REQUEST_STARTS = new Prefixes([[true, METHODS]]);
 const LINE_FEED = 0x0a;
 const HOST = 'host:';
 const LOWER_CASE_BIT = 0x20;
 
 export function startsHttpRequest(bytes: Buffer, start: number, end: number): boolean {
-  return startsWithAny(bytes, start, end, METHODS);
+  return REQUEST_STARTS.find(bytes, start, end) ?? false;
 }
 
 /** Searches the head of an HTTP/1 request for its Host header. */

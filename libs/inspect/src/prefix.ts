@@ -7,7 +7,20 @@ export function startsWith(bytes: Buffer, start: number, end: number, text: stri
   return true;
 }
 
-export function startsWithAny(bytes: Buffer, start: number, end: number, texts: readonly string[]): boolean {
-  for (const text of texts) if (startsWith(bytes, start, end, text)) return true;
-  return false;
+/** Finds which of some Latin-1 texts a payload begins with. Most payloads are turned away by their first byte. */
+export class Prefixes<Value> {
+  private readonly byFirstByte: { text: string; value: Value }[][];
+
+  constructor(groups: readonly (readonly [value: Value, texts: readonly string[]])[]) {
+    const entries = groups.flatMap(([value, texts]) => texts.map((text) => ({ text, value })));
+    this.byFirstByte = Array.from({ length: 256 }, (_, byte) => entries.filter(({ text }) => text.charCodeAt(0) === byte));
+  }
+
+  find(bytes: Buffer, start: number, end: number): Value | undefined {
+    const candidates = this.byFirstByte[bytes[start]];
+    for (let index = 0; index < candidates.length; index++) {
+      if (startsWith(bytes, start, end, candidates[index].text)) return candidates[index].value;
+    }
+    return undefined;
+  }
 }

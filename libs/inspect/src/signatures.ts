@@ -1,7 +1,7 @@
 import type { Protocol } from '@flowsieve/catalog';
 import { type Frame, IpProtocol, type Packet } from '@flowsieve/packets';
 import { DNS_HEADER_BYTES } from './dns.ts';
-import { startsWith, startsWithAny } from './prefix.ts';
+import { Prefixes } from './prefix.ts';
 import { initialVersion } from './quic.ts';
 
 export const DNS_PORT = 53;
@@ -16,12 +16,16 @@ const BY_IP_PROTOCOL = new Map<number, Protocol>([
   [IpProtocol.esp, 'ipsec'],
 ]);
 
-function byPort(ports: Partial<Record<Protocol, number[]>>): Map<number, Protocol> {
-  return new Map(Object.entries(ports).flatMap(([name, list]) => list.map((port) => [port, name as Protocol])));
+function byPort(ports: Partial<Record<Protocol, number[]>>): (port: number) => Protocol | undefined {
+  const names = Object.keys(ports) as Protocol[];
+  const table = new Uint8Array(1 << 16).fill(names.length);
+  for (const [index, name] of names.entries()) for (const port of ports[name] ?? []) table[port] = index;
+  const protocols = [...names, undefined];
+  return (port) => protocols[table[port]];
 }
 
 // Ports that IANA gave to one protocol, and that nothing else in a home uses.
-const BY_UDP_PORT = byPort({
+const byUdpPort = byPort({
   dns: [DNS_PORT],
   dhcp: [67, 68, 546, 547],
   ntp: [123],
@@ -32,7 +36,7 @@ const BY_UDP_PORT = byPort({
   mdns: [5353],
   llmnr: [5355],
 });
-const BY_TCP_PORT = byPort({
+const byTcpPort = byPort({
   ftp: [21, 990],
   smtp: [25, 465, 587],
   dns: [DNS_PORT],
@@ -41,10 +45,23 @@ const BY_TCP_PORT = byPort({
 });
 
 const SIP_STARTS = ['SIP/2.0 ', 'INVITE sip', 'REGISTER sip', 'OPTIONS sip'];
-const SSDP_STARTS = ['M-SEARCH * ', 'NOTIFY * ', 'HTTP/1.1 200 OK'];
-const RTSP_STARTS = ['RTSP/1.0 ', 'OPTIONS rtsp', 'DESCRIBE rtsp'];
-/** BEP 5: a query and a reply of the distributed hash table. */
-const BITTORRENT_DHT_STARTS = ['d1:ad2:id20:', 'd1:rd2:id20:'];
+const WHATSAPP_PROLOGUES = [1, 2, 3, 4, 5, 6, 7].flatMap((major) =>
+  [0, 1, 2, 3, 4, 5].map((minor) => `WA${String.fromCharCode(major, minor)}`),
+);
+const TCP_STARTS = new Prefixes<Protocol>([
+  ['ssh', ['SSH-2.0-']],
+  ['bittorrent', ['\x13BitTorrent prot']],
+  ['rtsp', ['RTSP/1.0 ', 'OPTIONS rtsp', 'DESCRIBE rtsp']],
+  ['sip', SIP_STARTS],
+  // The routing header, or the Noise prologue with a protocol version.
+  ['whatsapp', ['ED\x00\x01', ...WHATSAPP_PROLOGUES]],
+]);
+const UDP_STARTS = new Prefixes<Protocol>([
+  ['ssdp', ['M-SEARCH * ', 'NOTIFY * ', 'HTTP/1.1 200 OK']],
+  ['sip', SIP_STARTS],
+  // BEP 5: a query and a reply of the distributed hash table.
+  ['bittorrent', ['d1:ad2:id20:', 'd1:rd2:id20:']],
+]);
 
 /** For IP protocols without ports. */
 export function recogniseIpProtocol(ipProtocol: number): Protocol | undefined {
@@ -53,8 +70,8 @@ export function recogniseIpProtocol(ipProtocol: number): Protocol | undefined {
 
 /** What one TCP or UDP packet with payload proves on its own. */
 export function recognisePacket(frame: Frame, packet: Packet, serverPort: number): Protocol | undefined {
-  if (packet.protocol === IpProtocol.tcp) return recogniseTcp(frame, packet) ?? BY_TCP_PORT.get(serverPort);
-  const protocol = BY_UDP_PORT.get(serverPort);
+  if (packet.protocol === IpProtocol.tcp) return recogniseTcp(frame, packet) ?? byTcpPort(serverPort);
+  const protocol = byUdpPort(serverPort);
   // Tunnels hide on the ports of DNS and NTP, so those must look the part.
   if (protocol === 'dns' ? isDns(frame, packet) : protocol === 'ntp' ? isNtp(frame, packet) : protocol) return protocol;
   return recogniseUdp(frame, packet, serverPort);
@@ -64,14 +81,7 @@ function recogniseTcp({ bytes, view }: Frame, packet: Packet): Protocol | undefi
   const { payloadStart: start, capturedEnd: end } = packet;
   // RFC 4571 puts a length before each message.
   if (isStun(view, start, end) || isStun(view, start + 2, end)) return 'stun';
-  if (startsWith(bytes, start, end, 'SSH-2.0-')) return 'ssh';
-  if (startsWith(bytes, start, end, '\x13BitTorrent prot')) return 'bittorrent';
-  if (startsWithAny(bytes, start, end, RTSP_STARTS)) return 'rtsp';
-  if (startsWithAny(bytes, start, end, SIP_STARTS)) return 'sip';
-  // The Noise prologue with its two version bytes, or the routing header that may come before it.
-  const isWhatsAppPrologue = startsWith(bytes, start, end - 2, 'WA') && bytes[start + 2] < 16 && bytes[start + 3] < 16;
-  if (isWhatsAppPrologue || startsWith(bytes, start, end, 'ED\x00\x01')) return 'whatsapp';
-  return undefined;
+  return start < end ? TCP_STARTS.find(bytes, start, end) : undefined;
 }
 
 function recogniseUdp({ bytes, view }: Frame, packet: Packet, serverPort: number): Protocol | undefined {
@@ -84,10 +94,7 @@ function recogniseUdp({ bytes, view }: Frame, packet: Packet, serverPort: number
   if (word === 0x16fefd00 || word === 0x16feff00) return 'dtls';
   if ((word === 0x00010046 || word === 0x00020046) && length === 74) return 'discord-voice'; // its IP discovery
   if (serverPort === ZOOM_MEDIA_PORT && bytes[start] >= 1 && bytes[start] <= 5) return 'zoom-media';
-  if (startsWithAny(bytes, start, end, SSDP_STARTS)) return 'ssdp';
-  if (startsWithAny(bytes, start, end, SIP_STARTS)) return 'sip';
-  if (startsWithAny(bytes, start, end, BITTORRENT_DHT_STARTS)) return 'bittorrent';
-  return undefined;
+  return UDP_STARTS.find(bytes, start, end);
 }
 
 /** RFC 8489, section 5. */
