@@ -15,7 +15,7 @@ import {
   pcapRecord,
   SOURCE,
 } from '@flowsieve/packets';
-import { Random } from '@flowsieve/training/random';
+import { Random } from '@flowsieve/training';
 
 export interface CaptureSize {
   homes: number;

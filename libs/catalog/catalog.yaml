@@ -2,12 +2,13 @@
 #
 #   domains    A name and everything under it. The longest match wins, and `*` in the leftmost label stands for any run
 #              of characters. An application's own domains carry its service, page assets and telemetry included.
-#   endpoints  The server's address, for flows that show no listed name. The longest prefix wins.
+#   endpoints  The server's address, for flows that show no listed name. The longest prefix wins. `transport`,
+#              `ports` and `hosts` (the last part of the address) narrow it.
 #   mediaOf    Takes over the STUN, RTP, DTLS and other UDP flows, except QUIC, that match these applications.
 #   protocols  Built-in protocol signatures.
 #
 # Shared hosting, cloud and CDN suffixes and ranges prove nothing: keep them out. A range that serves several of its
-# owner's applications needs a port that singles one out. The application `other` means "no particular application".
+# owner's applications needs a port or host that singles one out. The application `other` means "no particular application".
 # An application without rules is known to the models only.
 version: 1
 
@@ -383,6 +384,9 @@ applications:
       spotify.com, scdn.co, spotifycdn.com, spotifycdn.net, pscdn.co, spoti.fi, spotify.link, spotify.map.fastly.net,
       '*-spotify-com.akamaized.net',
     ]
+    endpoints:
+      # The load balancers of Spotify's API
+      - addresses: [35.186.224.0/26, '2600:1901:1::/48']
   music-streaming/apple-music:
     name: Apple Music
     domains: [
@@ -682,13 +686,15 @@ applications:
     protocols: [whatsapp]
     endpoints:
       # Meta, AS32934
-      - addresses: [
+      - addresses: &meta [
           31.13.24.0/21, 31.13.64.0/18, 57.144.0.0/14, 66.220.144.0/20, 69.63.176.0/20, 69.171.224.0/19,
           102.132.96.0/20, 129.134.0.0/16, 157.240.0.0/16, 163.70.128.0/17, 173.252.64.0/18, 179.60.192.0/22,
           185.60.216.0/22, '2a03:2880::/32',
         ]
         transport: tcp
         ports: [5222]
+      # Meta gives each application the same host numbers at every site.
+      - { addresses: *meta, hosts: [x.x.x.54, x.x.x.60, x.x.x.61, 'x::167', 'x::7260'] }
   chat/messenger:
     name: Messenger
     domains: [
@@ -708,9 +714,19 @@ applications:
   chat/signal:
     name: Signal
     domains: [signal.org, whispersystems.org, signal.me, signal.group, signal.art]
+    endpoints:
+      # The fixed addresses of chat.signal.org
+      - addresses: [13.248.212.111, 76.223.92.165]
   chat/discord:
     name: Discord
     domains: [discord.com, discord.gg, discordapp.com, discordapp.net, discordcdn.com, discordstatus.com]
+    endpoints:
+      # Single addresses that Cloudflare reserves for Discord
+      - addresses: [
+          162.159.128.232/31, 162.159.129.232/31, 162.159.130.232/31, 162.159.130.234, 162.159.133.232/31,
+          162.159.133.234, 162.159.134.232/31, 162.159.134.234, 162.159.135.232/31, 162.159.135.234, 162.159.136.232,
+          162.159.136.234, 162.159.137.232, 162.159.138.232,
+        ]
   chat/teams:
     name: Microsoft Teams
     domains: [
@@ -721,11 +737,14 @@ applications:
       # Microsoft 365 endpoint list, ID 12
       - addresses: [
           52.112.0.0/14, 52.122.0.0/15, '2603:1027::/48', '2603:1037::/48', '2603:1047::/48', '2603:1057::/48',
-          '2603:1063::/38', '2620:1ec:6::/48',
+          '2603:1063::/38', '2620:1ec:6::/48', '2620:1ec:42::132',
         ]
   chat/skype:
     name: Skype
     domains: [skype.com, skype.net, skypeassets.com, messenger.live.com]
+    endpoints:
+      # The fixed addresses of edge.skype.com
+      - addresses: [13.107.3.128, 13.107.254.128, '2620:1ec:42::133']
   chat/slack:
     name: Slack
     domains: [slack.com, slack-edge.com, slack-msgs.com, slack-files.com, slack-imgs.com, slackb.com]
@@ -868,6 +887,11 @@ applications:
       # Discord's voice servers, announced by AS49544
       - addresses: [66.22.192.0/18]
         transport: udp
+      # Single addresses that Cloudflare reserves for discord.media
+      - addresses: [
+          162.159.128.235, 162.159.129.235, 162.159.130.235, 162.159.137.234, 162.159.138.234, '2606:4700:7::a29f:80eb',
+          '2606:4700:7::a29f:81eb', '2606:4700:7::a29f:82eb', '2606:4700:7::a29f:89ea', '2606:4700:7::a29f:8aea',
+        ]
   calls/slack:
     name: Slack huddles
     mediaOf: [chat/slack]
@@ -1600,6 +1624,9 @@ applications:
   file-transfer/icloud:
     name: iCloud
     domains: [icloud.com, icloud.com.cn, icloud-content.com, apple-cloudkit.com]
+    endpoints:
+      # The part of Apple's AS714 that holds iCloud's front ends
+      - addresses: [17.248.128.0/17, '2a01:b740:a41::/48']
   file-transfer/onedrive:
     name: OneDrive and SharePoint
     domains: [
@@ -1613,6 +1640,8 @@ applications:
           13.107.136.0/22, 40.108.128.0/17, 52.104.0.0/14, 104.146.128.0/17, 150.171.40.0/22, '2603:1061:1300::/40',
           '2603:1063:6000::/35', '2620:1ec:8f8::/46', '2620:1ec:908::/46', '2a01:111:f402::/48',
         ]
+      # The fixed addresses of personal OneDrive
+      - addresses: [13.107.42.12/31]
   file-transfer/dropbox:
     name: Dropbox
     domains: [

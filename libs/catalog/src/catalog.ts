@@ -55,6 +55,8 @@ export interface Endpoint {
   addresses: string[];
   transport?: 'tcp' | 'udp';
   ports?: [first: number, last: number][];
+  /** The last byte of an IPv4 address, or the last group of an IPv6 one. */
+  hosts?: { isIpv4: boolean; value: number }[];
 }
 
 export interface Application {

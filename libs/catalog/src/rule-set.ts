@@ -1,4 +1,4 @@
-import { IpProtocol, PrefixTable } from '@flowsieve/packets';
+import { IpProtocol, isIpv4, PrefixTable } from '@flowsieve/packets';
 import {
   type Application,
   applicationPath,
@@ -118,11 +118,16 @@ function isWeb({ serverPort, protocol, name, nameSource }: Evidence): boolean {
   return protocol === 'quic' || (name !== undefined && nameSource === 'http-host');
 }
 
-function conditionCount({ transport, ports }: Endpoint): number {
-  return (ports ? 2 : 0) + (transport ? 1 : 0);
+function conditionCount({ transport, ports, hosts }: Endpoint): number {
+  return (ports ? 4 : 0) + (hosts ? 2 : 0) + (transport ? 1 : 0);
 }
 
-function accepts({ transport, ports }: Endpoint, { ipProtocol, serverPort }: Evidence): boolean {
+function accepts({ transport, ports, hosts }: Endpoint, evidence: Evidence): boolean {
+  const { ipProtocol, serverPort, addresses, serverAt } = evidence;
   if (transport && IpProtocol[transport] !== ipProtocol) return false;
-  return !ports || ports.some(([first, last]) => first <= serverPort && serverPort <= last);
+  if (ports && !ports.some(([first, last]) => first <= serverPort && serverPort <= last)) return false;
+  if (!hosts) return true;
+  const isVersion4 = isIpv4(addresses, serverAt);
+  const host = addresses[serverAt + 3] & (isVersion4 ? 0xff : 0xffff);
+  return hosts.some((listed) => listed.isIpv4 === isVersion4 && listed.value === host);
 }

@@ -11,8 +11,16 @@ export interface CaptureSummary extends CaptureEnd {
   counters: TrackerCounters;
 }
 
-/** Reads captures, one after another, into batches of flow reports. */
-export class CaptureFlows {
+export type OnReports = (reports: FlowReport[]) => Promise<void> | void;
+
+/** Reads captures, one after another, into batches of reports. */
+export interface ReportReader {
+  /** If the capture is damaged, what came before the damage is still delivered, and then the error is thrown. */
+  read(source: ByteSource, onReports: OnReports): Promise<CaptureSummary>;
+}
+
+/** Reports each flow when it ends. */
+export class CaptureFlows implements ReportReader {
   private readonly reader = new CaptureReader();
   private readonly tracker: FlowTracker;
 
@@ -20,8 +28,7 @@ export class CaptureFlows {
     this.tracker = new FlowTracker(options);
   }
 
-  /** If the capture is damaged, the flows before the damage are still delivered, and then the error is thrown. */
-  async read(source: ByteSource, onReports: (reports: FlowReport[]) => Promise<void> | void): Promise<CaptureSummary> {
+  async read(source: ByteSource, onReports: OnReports): Promise<CaptureSummary> {
     const { tracker } = this;
     const counters = (tracker.counters = new TrackerCounters());
     let deliveredAt = Date.now();

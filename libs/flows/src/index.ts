@@ -1,5 +1,5 @@
-export { CaptureFlows, type CaptureSummary } from './capture-flows.ts';
-export { copyPacketBytes } from './first-packets.ts';
+export { CaptureFlows, type ReportReader } from './capture-flows.ts';
+export { CapturePackets } from './capture-packets.ts';
 export type { FlowReport } from './flow-report.ts';
 export { DEFAULT_MAX_FLOWS, type TrackerOptions } from './flow-tracker.ts';
 export {

@@ -79,7 +79,7 @@ export class NameFinder {
       this.source = opens;
       const result = search(opens, bytes, start, end);
       if (result !== INCOMPLETE) return result;
-    } else if (inOrder && !(held instanceof TcpHello && held.source)) {
+    } else if (inOrder && !held) {
       return INCOMPLETE;
     }
     // With TCP Fast Open the SYN carries data, and takes the first sequence number itself.

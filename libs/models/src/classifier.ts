@@ -67,7 +67,7 @@ export class Classifier {
       }
       tf.tidy(() => {
         const batch = tf.tensor4d(matrices.subarray(0, count * cells), [count, ...representation.inputShape(model.side)]);
-        logits.set(forward(backend, model.layers, this.weights, batch).dataSync(), first * model.labels.length);
+        logits.set(forward(backend, model.layers, this.weights, batch)[model.layers.length + 1].dataSync(), first * model.labels.length);
       });
     }
     return logits;

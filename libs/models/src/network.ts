@@ -1,4 +1,4 @@
-import type { Tensor, Tensor1D, Tensor2D, Tensor4D } from '@tensorflow/tfjs-core';
+import type { Tensor, Tensor4D } from '@tensorflow/tfjs-core';
 import type { Backend } from './backend.ts';
 
 /** Height, width and channels. */
@@ -46,32 +46,23 @@ export function weightTensors({ tf }: Backend, architecture: Architecture, weigh
   return weightShapes(architecture).map((shape) => tf.tensor(weights.slice(at, (at += elementCount(shape))), shape));
 }
 
-/** The logits for a batch. Training and classifying both call this, on either backend. */
-export function forward({ tf }: Backend, layers: Layer[], weights: Tensor[], batch: Tensor4D): Tensor2D {
+/** The batch, then the output of each layer, ending in the logits. Training and classifying both call this. */
+export function forward({ tf }: Backend, layers: Layer[], weights: Tensor[], batch: Tensor4D): Tensor[] {
   let next = 0;
-  const dense = (input: Tensor, activation: 'relu' | 'linear'): Tensor2D =>
-    tf.fused.matMul({
-      a: tf.reshape(input, [batch.shape[0], -1]),
-      b: weights[next++],
-      bias: weights[next++],
-      activation,
-    }) as Tensor2D;
-  let value: Tensor = batch;
-  for (const layer of layers) {
+  const dense = (input: Tensor, activation: 'relu' | 'linear'): Tensor =>
+    tf.fused.matMul({ a: tf.reshape(input, [batch.shape[0], -1]), b: weights[next++], bias: weights[next++], activation });
+  const values: Tensor[] = [batch];
+  for (const [index, layer] of layers.entries()) {
+    const x = values[index] as Tensor4D;
     if (layer.kind === 'dense') {
-      value = dense(value, 'relu');
+      values.push(dense(x, 'relu'));
     } else if (layer.kind === 'maxPool') {
-      value = tf.maxPool(value as Tensor4D, layer.size, layer.stride, 'valid');
+      values.push(tf.maxPool(x, layer.size, layer.stride, 'valid'));
     } else {
-      value = tf.fused.conv2d({
-        x: value as Tensor4D,
-        filter: weights[next++] as Tensor4D,
-        bias: weights[next++] as Tensor1D,
-        strides: layer.stride,
-        pad: 'valid',
-        activation: 'relu',
-      });
+      const [filter, bias] = [weights[next++] as Tensor4D, weights[next++]];
+      values.push(tf.fused.conv2d({ x, filter, bias, strides: layer.stride, pad: 'valid', activation: 'relu' }));
     }
   }
-  return dense(value, 'linear');
+  values.push(dense(values[layers.length], 'linear'));
+  return values;
 }

@@ -1,70 +1,86 @@
 import { FLOW_FORMATS } from '@flowsieve/export';
 import { DEFAULT_MAX_FLOWS } from '@flowsieve/flows';
-import { BACKEND_CHOICES, type BackendChoice } from '@flowsieve/models';
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { REPRESENTATION_NAMES } from '@flowsieve/models';
+import { Command } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { classify } from './commands/classify.ts';
+import type { EvaluateOptions } from './commands/evaluate.ts';
+import type { ReproduceOptions } from './commands/reproduce.ts';
+import type { TrainOptions } from './commands/train.ts';
+import {
+  addCaptureOptions,
+  addExamples,
+  addLabellingOptions,
+  addPaperOptions,
+  addSeedOption,
+  choiceOption,
+  integerFrom,
+} from './options.ts';
 
-/** Keeps every column of the flow table under 2 GB. */
-const MAX_FLOWS_LIMIT = 10_000_000;
+/** Keeps each array of the flow table under 4 GB, the most that Node 20 allows. */
+const MAX_FLOWS_LIMIT = 5_000_000;
+const REPORT_FORMATS = ['table', 'json'];
 
-function integerFrom(least: number, most: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Expected a whole number from ${least} to ${most}.`);
-  };
-}
-
-function formatOption(formats: readonly string[]): Option {
-  return new Option('-f, --format <format>', 'output format').choices(formats).default(formats[0]);
-}
-
-function backendOption(fallback: BackendChoice): Option {
-  return new Option('--backend <name>', 'TensorFlow.js backend').choices(BACKEND_CHOICES).default(fallback);
-}
-
-function withCaptureOptions(command: Command): Command {
-  return command
-    .option('--catalog <file>', 'services, applications and rules, in place of the built-in catalog')
-    .option(
-      '--home <prefixes>',
-      "the home side's public prefixes, comma-separated; private ranges always count",
-      (text, earlier: string[] | undefined) => [...(earlier ?? []), ...text.split(',')],
-    );
-}
-
-function withLabellingOptions(command: Command): Command {
-  return withCaptureOptions(command)
-    .option('--models <dir>', 'a model set from `flowsieve train`, in place of the built-in one')
-    .option('--model-only', 'use no rules')
-    .option('--hide-names', 'read no DNS answer, server name or HTTP host, as if all were encrypted')
-    .addOption(backendOption('wasm'));
-}
-
-function examples(...commands: string[]): string {
-  return `\nExamples:\n${commands.map((command) => `  ${command}`).join('\n')}`;
-}
-
+/** Commands other than `classify` are loaded when they run, so that it starts without their code. */
 export function createProgram(): Command {
   const program = new Command('flowsieve').description(manifest.description).version(manifest.version).exitOverride();
-
-  withLabellingOptions(
-    program
-      .command('classify')
-      .description('label the flows in captures by service and application')
-      .argument('<capture...>', 'pcap or pcapng files, plain or gzipped; - is standard input')
-      .addOption(formatOption(FLOW_FORMATS)),
-  )
-    .option('--max-flows <count>', 'flows tracked at once', integerFrom(1, MAX_FLOWS_LIMIT), DEFAULT_MAX_FLOWS)
-    .addHelpText(
-      'after',
-      examples(
-        'flowsieve classify home.pcap',
-        'flowsieve classify --format csv monday.pcapng tuesday.pcap.gz > flows.csv',
-        'tcpdump -i eth0 -c 100000 -w - | flowsieve classify --format ndjson -',
-      ),
-    )
-    .action(classify);
-
+  for (const define of [defineClassify, defineTrain, defineEvaluate, defineReproduce]) define(program);
   return program;
+}
+
+function defineClassify(program: Command): void {
+  const command = program
+    .command('classify')
+    .description('label the flows in captures by service and application')
+    .argument('<capture...>', 'pcap or pcapng files, plain or gzipped; - is standard input')
+    .addOption(choiceOption('-f, --format <format>', 'a summary, or a row for each flow', FLOW_FORMATS))
+    .option('--packets', "label each packet on its own; needs --models in the paper's form")
+    .option('--max-flows <count>', 'flows tracked at once', integerFrom(1, MAX_FLOWS_LIMIT), DEFAULT_MAX_FLOWS)
+    .action(classify);
+  addLabellingOptions(command);
+  addExamples(
+    command,
+    'flowsieve classify home.pcap',
+    'flowsieve classify --format csv monday.pcapng tuesday.pcap.gz > flows.csv',
+    'tcpdump -i eth0 -c 100000 -w - | flowsieve classify --format ndjson -',
+  );
+}
+
+function defineTrain(program: Command): void {
+  const command = program
+    .command('train')
+    .description('train the service model and the application models')
+    .argument('<capture-or-dir...>', 'labelled by a labels.csv, by service/application/ folders, or else by the rules')
+    .requiredOption('-o, --out <dir>', 'where to write the model set')
+    .addOption(choiceOption('--representation <name>', "sizes and gaps, or the paper's bytes", REPRESENTATION_NAMES))
+    .option('--samples <count>', 'matrices that the service model sees (default: by the amount of data)', integerFrom(1, 1e9))
+    .action(async (paths: string[], options: TrainOptions) => (await import('./commands/train.ts')).train(paths, options, command));
+  addCaptureOptions(command, 'auto');
+  addSeedOption(command);
+  addPaperOptions(command);
+  addExamples(command, 'flowsieve train captures/ --out my-models', 'flowsieve train iscx/ --representation bytes --out paper-models');
+}
+
+function defineEvaluate(program: Command): void {
+  const command = program
+    .command('evaluate')
+    .description('score the labels against known ones')
+    .argument('<dir>', 'captures with a labels.csv, or in service/application/ folders')
+    .addOption(choiceOption('-f, --format <format>', 'output format', REPORT_FORMATS))
+    .action(async (folder: string, options: EvaluateOptions) => (await import('./commands/evaluate.ts')).evaluate(folder, options));
+  addLabellingOptions(command);
+  addExamples(command, 'flowsieve evaluate captures/ --hide-names', 'flowsieve evaluate captures/ --model-only --models my-models');
+}
+
+function defineReproduce(program: Command): void {
+  const command = program
+    .command('reproduce')
+    .description("run the paper's experiments")
+    .argument('<dir>', 'captures in service/application/ folders')
+    .addOption(choiceOption('-f, --format <format>', 'output format', REPORT_FORMATS))
+    .action(async (folder: string, options: ReproduceOptions) => (await import('./commands/reproduce.ts')).reproduce(folder, options));
+  addCaptureOptions(command, 'wasm');
+  addSeedOption(command);
+  addPaperOptions(command);
+  addExamples(command, 'flowsieve reproduce iscx/', 'flowsieve reproduce iscx/ --epochs 20 --format json');
 }

@@ -14,7 +14,7 @@ export class Progress {
   }
 
   /** `fraction` is of the whole job, and `step` says what is being done now. */
-  update(fraction: number, step: string): void {
+  readonly update = (fraction: number, step: string): void => {
     if (!this.enabled || performance.now() - this.startedAt < QUIET_MILLISECONDS) return;
     if (!this.bar) {
       const format = '{bar} {percentage}%  {eta_formatted} left  {step}';
@@ -24,11 +24,11 @@ export class Progress {
       this.bar.start(1, fraction, { step });
     }
     this.bar.update(fraction, { step });
-  }
+  };
 
   /** Clears the line. A later update draws the bar again. */
-  clear(): void {
+  readonly clear = (): void => {
     this.bar?.stop();
     this.bar = undefined;
-  }
+  };
 }

@@ -8,6 +8,10 @@ export async function print(text: string): Promise<void> {
   if (text !== '' && !process.stdout.write(text)) await once(process.stdout, 'drain');
 }
 
+export function printJson(result: unknown): Promise<void> {
+  return print(`${JSON.stringify(result, null, 2)}\n`);
+}
+
 /** One line on standard error. File names and cells may hold anything, so control characters are spelled out. */
 export function note(message: string): void {
   const line = message.replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);

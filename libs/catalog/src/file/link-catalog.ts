@@ -33,10 +33,10 @@ export function linkCatalog(file: CatalogFile, refuse: Refuse): Catalog {
     for (const [index, domain] of fields.domains.entries()) claim(`domain ${domain}`, key, [...at, 'domains', index]);
     for (const protocol of fields.protocols) claim(`protocol ${protocol}`, key, [...at, 'protocols']);
     for (const path of fields.mediaOf) claim(`the media of ${path}`, key, [...at, 'mediaOf']);
-    for (const [index, { addresses, transport, ports }] of fields.endpoints.entries()) {
+    for (const [index, { addresses, ...conditions }] of fields.endpoints.entries()) {
       for (const address of addresses) {
-        const what = ['endpoint', address, transport, ports?.map((range) => range.join('-')).join(',')];
-        claim(what.filter(Boolean).join(' '), key, [...at, 'endpoints', index]);
+        const narrowing = Object.keys(conditions).length > 0 ? ` ${JSON.stringify(conditions)}` : '';
+        claim(`endpoint ${address}${narrowing}`, key, [...at, 'endpoints', index]);
       }
     }
     return { service, id, ...fields };

@@ -52,6 +52,12 @@ const portRange = readAs('a port or a range like 3478-3481', (written): [number,
   return first >= 1 && first <= last && last <= MAX_PORT ? [first, last] : undefined;
 });
 
+const host = readAs('the end of an address, like "x.x.x.60" or "x::167"', (written) => {
+  const [, byte, group] = /^(?:x\.x\.x\.(\d{1,3})|x::([\da-f]{1,4}))$/.exec(written) ?? [];
+  if (group) return { isIpv4: false, value: parseInt(group, 16) };
+  return Number(byte) <= 0xff ? { isIpv4: true, value: Number(byte) } : undefined;
+});
+
 const service = z.strictObject({
   class: word.pipe(z.enum(CLASSES)),
   dscp,
@@ -67,6 +73,7 @@ const endpoint = z.strictObject({
   addresses: listOf(prefix).refine((list) => list.length > 0, 'an endpoint needs at least one address'),
   transport: word.pipe(z.enum(['tcp', 'udp'])).optional(),
   ports: listOf(portRange).optional(),
+  hosts: listOf(host).optional(),
 });
 
 const application = z.strictObject({

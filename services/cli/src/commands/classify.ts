@@ -1,45 +1,33 @@
-import { RuleSet } from '@flowsieve/catalog';
+import { FlowsieveError } from '@flowsieve/errors';
 import { createFlowPrinter, type FlowFormat } from '@flowsieve/export';
-import { CaptureFlows } from '@flowsieve/flows';
-import { type BackendChoice, Labeller, loadBackend, trackerOptionsFor } from '@flowsieve/models';
-import { loadCatalog, loadModels } from '../built-in.ts';
+import { CaptureFlows, CapturePackets } from '@flowsieve/flows';
+import { Labeller } from '@flowsieve/models';
 import { forEachCapture } from '../capture-inputs.ts';
+import { loadLabelling } from '../labelling.ts';
+import type { LabellingOptions } from '../options.ts';
 import { Progress } from '../progress.ts';
 import { note, print } from '../terminal.ts';
 
-/** Options of every command that labels flows. */
-export interface LabellingOptions {
-  catalog?: string;
-  models?: string;
-  backend: BackendChoice;
-  modelOnly?: boolean;
-  hideNames?: boolean;
-  home?: string[];
-}
-
-export interface ClassifyOptions extends LabellingOptions {
+interface ClassifyOptions extends LabellingOptions {
   format: FlowFormat;
+  packets?: boolean;
   maxFlows: number;
 }
 
 export async function classify(paths: string[], options: ClassifyOptions): Promise<void> {
-  const catalog = await loadCatalog(options.catalog);
-  const models = await loadModels(options.models);
-  const labeller = new Labeller(await loadBackend(options.backend), models, catalog);
-  const flows = new CaptureFlows({
-    ...trackerOptionsFor(models.representation),
-    rules: options.modelOnly ? undefined : new RuleSet(catalog),
-    hideNames: options.hideNames,
-    homeNetworks: options.home,
-    maxFlows: options.maxFlows,
-  });
+  const { catalog, models, backend, trackerOptions } = await loadLabelling(options);
+  if (options.packets && models.representation !== 'bytes') {
+    throw new FlowsieveError('bad-usage', '--packets needs --models from `flowsieve train --representation bytes`');
+  }
+  const labeller = new Labeller(backend, models, catalog);
+  const reader = options.packets ? new CapturePackets() : new CaptureFlows({ ...trackerOptions, maxFlows: options.maxFlows });
   const printer = createFlowPrinter(options.format);
   // Rows on the same terminal would tear the bar, and show progress anyway.
   const progress = new Progress(options.format === 'table' || !process.stdout.isTTY);
 
   let flowCount = 0;
   const goodCaptures = await forEachCapture(paths, progress, async (path, source) => {
-    const summary = await flows.read(source, (reports) => {
+    const summary = await reader.read(source, (reports) => {
       flowCount += reports.length;
       return print(printer.add(path, labeller.label(reports)));
     });

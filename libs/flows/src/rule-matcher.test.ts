@@ -1,0 +1,86 @@
+import { fileURLToPath } from 'node:url';
+import { applicationPath, RuleSet } from '@flowsieve/catalog';
+import { readCatalog } from '@flowsieve/catalog/file';
+import { clientHello, cryptoFrame, dnsResponse, pieces, quicInitial, tlsRecords } from '@flowsieve/inspect/testing';
+import { LinkType } from '@flowsieve/packets';
+import { bytes, Conversation, ethernet, pcap, spaced, u16, u32, zeros } from '@flowsieve/packets/testing';
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import type { TrackerOptions } from './flow-tracker.ts';
+import { track } from './testing.ts';
+
+const rules = new RuleSet(await readCatalog(fileURLToPath(new URL('../../catalog/catalog.yaml', import.meta.url))));
+const HOME = '192.168.1.2';
+const SERVER = '203.0.113.1';
+const NETFLIX = 'video-streaming/netflix';
+const talk = (port = 443, client = HOME) => new Conversation(client, 40_000, SERVER, port);
+const answer = (names: string[], client = HOME, resolver = '192.168.1.1') =>
+  new Conversation(client, 5555, resolver, 53).datagramDown(dnsResponse(names, SERVER));
+
+async function labels(packets: Buffer[], options: TrackerOptions = {}, linkType: number = LinkType.raw) {
+  const { flows } = await track(pcap(spaced(packets), linkType), { rules, ...options });
+  return flows.filter(({ server }) => server === SERVER).map(({ rule }) => rule && `${applicationPath(rule.application)} ${rule.basis}`);
+}
+
+it('finds a long ClientHello in segments of any size and order, with or without the SYN', () =>
+  fc.assert(
+    fc.asyncProperty(fc.integer({ min: 300, max: 1460 }), fc.integer({ min: 100, max: 4000 }), fc.boolean(), fc.gen(), async (segmentBytes, recordBytes, opens, draw) => {
+      const t = new Conversation(HOME, 40_000, SERVER, 443, -1000);
+      const opening = t.handshake();
+      const segments = pieces(tlsRecords(clientHello('WWW.Netflix.com.', 2500), recordBytes), segmentBytes).map((piece) => t.up(piece));
+      const shuffled = draw(() => fc.shuffledSubarray(segments, { minLength: segments.length }));
+      expect(await labels([...(opens ? opening : []), ...shuffled])).toEqual([`${NETFLIX} server-name`]);
+    }),
+  ));
+
+it('finds an HTTP host in a later segment, a QUIC name, and a name after STARTTLS', async () => {
+  const [web, mail] = [talk(80), talk(587)];
+  const packets = [
+    ...[...web.handshake(), web.up('GET / HTTP/1.1\r\nHo'), web.up('st: netflix.com\r\n\r\n')],
+    talk().datagramUp(quicInitial(1, cryptoFrame(0, clientHello('netflix.com')), 'some-id')),
+    ...[...mail.handshake(), mail.down('220\r\n'), mail.up('STARTTLS\r\n'), mail.up(tlsRecords(clientHello('smtp.gmail.com')))],
+  ];
+  expect(await labels(packets)).toEqual([`${NETFLIX} http-host`, `${NETFLIX} server-name`, 'email/gmail server-name']);
+});
+
+it('follows a DNS answer through its aliases', async () => {
+  expect(await labels([answer(['a.example', 'x.nflxvideo.net', 'b.example']), talk().up('x')])).toEqual([`${NETFLIX} dns`]);
+});
+
+it("keeps one home's DNS answers to itself", async () => {
+  const neighbour = talk(443, '192.168.7.2').up('x');
+  expect(await labels([answer(['netflix.com']), neighbour])).toEqual([undefined]);
+  const frames = [ethernet(answer(['netflix.com']), 1), ethernet(talk().up('x'), 2), ethernet(talk().up('x'), 1)];
+  expect(await labels(frames, {}, LinkType.ethernet)).toEqual([undefined, `${NETFLIX} dns`]);
+});
+
+it("uses an IPv4 answer that came over IPv6 from the home's own resolver", async () => {
+  expect(await labels([answer(['netflix.com'], 'fd00::2', 'fd00::1'), talk().up('x')])).toEqual([`${NETFLIX} dns`]);
+  expect(await labels([answer(['netflix.com'], '2001:db8::2', '2001:db8:53::1'), talk().up('x')])).toEqual([undefined]);
+});
+
+it('gives a reused port no old label', async () => {
+  const [first, second] = [talk(), new Conversation(HOME, 40_000, SERVER, 443, 9_000_000)];
+  const packets = [...first.handshake(), first.up(tlsRecords(clientHello('netflix.com'))), ...first.close(), ...second.handshake(), second.up('x')];
+  expect(await labels(packets)).toEqual([`${NETFLIX} server-name`, undefined]);
+});
+
+it('reads no name when names are hidden', async () => {
+  const packets = [answer(['netflix.com']), talk().up(tlsRecords(clientHello('netflix.com')))];
+  const { flows } = await track(pcap(spaced(packets)), { rules, hideNames: true });
+  expect(flows[1]).toMatchObject({ serverName: null, rule: undefined });
+});
+
+const count = [1, 2, 3, 4];
+it.each<[string, number, Buffer[], string | undefined]>([
+  ['STUN', 9000, [bytes(u32(0x10000), u32(0x2112a442), zeros(12))], 'calls/other'],
+  ['RTP', 9000, count.map((n) => bytes([0x80, 111], u16(n), u32(n), u32(77), zeros(40))), 'calls/other'],
+  ['RTP’s first byte alone', 9000, count.map((n) => bytes([0x80, 111], u16(n), u32(n), u32(n), zeros(40))), undefined],
+  ['TURN channel data', 9000, count.map((n) => bytes(u16(0x4001), u16(40 + n), zeros(40 + n))), 'calls/other'],
+  ['WireGuard in mid-flow', 9000, count.map((n) => bytes([4, 0, 0, 0], u32(5), [n], zeros(55))), 'vpn/wireguard'],
+  ['WireGuard on the DNS port', 53, [bytes([1, 0, 0, 0], Buffer.alloc(144, 0xaa))], 'vpn/wireguard'],
+  ['NTP', 123, [bytes([0x23], zeros(47))], 'network/ntp'],
+])('judges %s', async (_, port, payloads, expected) => {
+  const t = talk(port);
+  expect(await labels(payloads.map((payload) => t.datagramUp(payload)))).toEqual([expected && `${expected} protocol`]);
+});

@@ -1,0 +1,30 @@
+import { RuleSet } from '@flowsieve/catalog';
+import { namingFile } from '@flowsieve/errors';
+import { loadBackend } from '@flowsieve/models';
+import { PUBLISHED, Random, readLabelledPackets, reproduce as runExperiments } from '@flowsieve/training';
+import type { PaperParameters } from '@flowsieve/training/paper-parameters';
+import { loadCatalog } from '../built-in.ts';
+import { findCapturesWithLabels, showReading } from '../labelled-inputs.ts';
+import type { CaptureOptions } from '../options.ts';
+import { Progress } from '../progress.ts';
+import { print, printJson } from '../terminal.ts';
+import { reproductionText } from '../views/reproduction.ts';
+
+export interface ReproduceOptions extends CaptureOptions, PaperParameters {
+  format: 'table' | 'json';
+  seed: number;
+}
+
+export async function reproduce(folder: string, options: ReproduceOptions): Promise<void> {
+  const { epochs, batchSize, learningRate, filters, stride } = options;
+  const catalog = await loadCatalog(options.catalog);
+  const backend = await loadBackend(options.backend);
+  const progress = new Progress();
+  const captures = await findCapturesWithLabels(folder, catalog);
+  const packets = await readLabelledPackets(captures, new RuleSet(catalog), showReading(progress));
+  const parameters = { epochs, batchSize, learningRate, filters, stride };
+  const result = await namingFile(folder, () =>
+    runExperiments(backend, packets, parameters, new Random(options.seed), progress.update),
+  ).finally(progress.clear);
+  await (options.format === 'json' ? printJson({ ...result, paper: PUBLISHED }) : print(reproductionText(result)));
+}
