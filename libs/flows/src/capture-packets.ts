@@ -43,6 +43,7 @@ export class CapturePackets implements ReportReader {
       serverName: null,
       rule: undefined,
       windows: [],
+      earlierWindows: [],
       firstPackets: [copyPacketBytes(frame, packet)],
     };
   }

@@ -3,9 +3,8 @@ import { BURST_LENGTH, FINGERPRINT_COUNT, FINGERPRINTS, type FlowRows } from './
 
 /** A mirror's or a bridge's copy follows within microseconds. A sender that repeats itself waits longer. */
 const MAX_COPY_DELAY_MICROSECONDS = 1000;
-/** Reaches TCP's timestamp option, and the counters of RTP, QUIC and WireGuard. */
-const HASHED_BYTES = 28;
-const UDP_HEADER_BYTES = 8;
+/** Reaches the counters of RTP, QUIC and WireGuard. TCP has its own in the header. */
+const HASHED_PAYLOAD_BYTES = 20;
 
 /** Whether the packet repeats one of the last few in its flow's current burst. If not, it is remembered. */
 export function isCopy(rows: FlowRows, flow: number, frame: Frame, packet: Packet): boolean {
@@ -22,14 +21,15 @@ export function isCopy(rows: FlowRows, flow: number, frame: Frame, packet: Packe
 
 /** Covers what a router leaves alone. It is 0 where nothing captured could tell two packets apart. */
 function fingerprintOf(view: DataView, packet: Packet): number {
-  const { transportStart } = packet;
-  const end = Math.min(packet.capturedEnd, transportStart + HASHED_BYTES);
-  let hash = Math.imul((packet.ipId << 16) ^ packet.ipLength, 0x85ebca6b) ^ packet.addresses[3];
-  let distinctive = packet.ipId | (packet.protocol === IpProtocol.tcp ? 1 : 0);
+  const { transportStart, payloadStart } = packet;
+  const isTcp = packet.protocol === IpProtocol.tcp;
+  const end = Math.min(packet.capturedEnd, payloadStart + (isTcp ? 0 : HASHED_PAYLOAD_BYTES));
+  let hash = Math.imul(Math.imul(packet.ipId, 0x85ebca6b) ^ packet.ipLength, 0x9e3779b1) ^ packet.addresses[3];
+  let distinctive = packet.ipId | (isTcp ? 1 : 0);
   for (let at = transportStart; at + 4 <= end; at += 4) {
     const word = view.getInt32(at, true);
     hash = Math.imul(hash ^ (hash >>> 15) ^ word, 0x9e3779b1);
-    if (at >= transportStart + UDP_HEADER_BYTES) distinctive |= word;
+    if (at >= payloadStart) distinctive |= word;
   }
   return distinctive === 0 ? 0 : hash;
 }

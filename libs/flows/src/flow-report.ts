@@ -24,6 +24,8 @@ export interface FlowReport {
   rule: RuleMatch | undefined;
   /** The first window, then the latest few. Empty where a rule leaves the models nothing to say. */
   windows: PacketWindow[];
+  /** The first windows of up to two earlier flows between the same device and server. */
+  earlierWindows: PacketWindow[];
   /** Empty unless the tracker was asked for them. */
   firstPackets: readonly Uint8Array[];
 }

@@ -1,4 +1,4 @@
-import { isConclusive, type RuleSet } from '@flowsieve/catalog';
+import { isConclusive, type RuleMatch, type RuleSet } from '@flowsieve/catalog';
 import { DNS_PORT } from '@flowsieve/inspect';
 import {
   formatAddress,
@@ -17,7 +17,9 @@ import { CLIENT_SIDE, DATA_PACKETS, EXPIRES_AT } from './flow-rows.ts';
 import { FlowTable } from './flow-table.ts';
 import { Fragments } from './fragments.ts';
 import { Orientation } from './orientation.ts';
+import { LATER_WINDOWS, type PacketWindow } from './packet-window.ts';
 import { RuleMatcher } from './rule-matcher.ts';
+import { ServerHistory } from './server-history.ts';
 import { NOT_FOUND } from './slot-table.ts';
 import { Subscribers } from './subscribers.ts';
 import { Segment, TcpState } from './tcp-state.ts';
@@ -43,13 +45,13 @@ export class TrackerCounters {
   frames = 0;
   notIp = 0;
   duplicates = 0;
+  duplicateBytes = 0;
   flows = 0;
   /** Flows ended early because the table was full. */
   evictions = 0;
 }
 
 export const DEFAULT_MAX_FLOWS = 500_000;
-const DEFAULT_LATER_WINDOWS = 3;
 /** Push and device connections send keep-alives up to 28 minutes apart. */
 const OPEN_TCP_IDLE_SECONDS = 30 * 60;
 /** Outlasts repeated SYNs and FINs, and the mappings that NATs keep for UDP. */
@@ -77,6 +79,7 @@ export class FlowTracker {
   private readonly tcp: TcpState;
   private readonly matcher: RuleMatcher;
   private readonly windows: WindowRecorder;
+  private readonly history: ServerHistory;
   private readonly firstPackets: FirstPackets | undefined;
   private sweepHand = 0;
   private nextSweepAt = 0;
@@ -90,7 +93,8 @@ export class FlowTracker {
     this.startTimes = new Float64Array(capacity);
     this.tcp = new TcpState(this.table.rows, capacity);
     this.matcher = new RuleMatcher(this.table, this.clock, options.rules, !options.hideNames);
-    this.windows = new WindowRecorder(capacity, options.laterWindows ?? DEFAULT_LATER_WINDOWS);
+    this.windows = new WindowRecorder(capacity, options.laterWindows ?? LATER_WINDOWS);
+    this.history = new ServerHistory(this.table);
     this.firstPackets = options.firstPackets ? new FirstPackets(options.firstPackets) : undefined;
   }
 
@@ -110,6 +114,7 @@ export class FlowTracker {
     const flow = this.flowOf(frame, packet, subscriber);
     if (isCopy(rows, flow, frame, packet)) {
       counters.duplicates++;
+      counters.duplicateBytes += packet.ipLength;
       return;
     }
     const side = table.senderSide;
@@ -132,6 +137,7 @@ export class FlowTracker {
     this.subscribers.clear();
     this.fragments.clear();
     this.matcher.clear();
+    this.history.clear();
     if (this.reports.length > 0) yield this.reports.splice(0);
   }
 
@@ -173,6 +179,7 @@ export class FlowTracker {
     if (segment === Segment.repeated) return;
     this.table.countDataPacket(flow);
     if (isSettled && !this.options.keepAllWindows) return;
+    if (windows.isEmpty(flow)) this.history.open(flow);
     // Offload merges segments before they are captured. The models must see what was on the wire.
     const fitsMtu = ETHERNET_MTU - Math.min(packet.payloadStart - packet.ipStart, ETHERNET_MTU / 2);
     const limit = packet.protocol === IpProtocol.tcp ? Math.min(fitsMtu, this.tcp.maxPayload(flow, packet)) : fitsMtu;
@@ -213,6 +220,15 @@ export class FlowTracker {
     this.table.remove(flow);
   }
 
+  private windowsOf(flow: number, rule: RuleMatch | undefined): PacketWindow[] {
+    if (rule && isConclusive(rule) && !this.options.keepAllWindows) return [];
+    const isUdp = this.table.protocol(flow) === IpProtocol.udp;
+    return this.windows.read(flow, this.table.clientSide(flow), isUdp, isUdp || this.tcp.sawOpening(flow));
+  }
+
+  private readonly firstWindowOf = (flow: number): PacketWindow | undefined =>
+    this.windowsOf(flow, this.matcher.rule(flow)).at(0);
+
   private report(flow: number): FlowReport {
     const { table, matcher } = this;
     const { rows } = table;
@@ -220,8 +236,7 @@ export class FlowTracker {
     const server = 1 - client;
     const protocol = table.protocol(flow);
     const rule = matcher.rule(flow);
-    const isUdp = protocol === IpProtocol.udp;
-    const needsWindows = this.options.keepAllWindows === true || !rule || !isConclusive(rule);
+    const windows = this.windowsOf(flow, rule);
     return {
       subscriber: this.subscribers.name(table.subscriber(flow)),
       protocol,
@@ -237,7 +252,8 @@ export class FlowTracker {
       bytesDown: rows.bytes(flow, server),
       serverName: matcher.serverName(flow),
       rule,
-      windows: needsWindows ? this.windows.read(flow, client, isUdp, isUdp || this.tcp.sawOpening(flow)) : [],
+      windows,
+      earlierWindows: this.history.close(flow, windows.at(0), this.firstWindowOf),
       firstPackets: this.firstPackets?.take(flow) ?? [],
     };
   }

@@ -3,10 +3,12 @@ export { CapturePackets } from './capture-packets.ts';
 export type { FlowReport } from './flow-report.ts';
 export { DEFAULT_MAX_FLOWS, type TrackerOptions } from './flow-tracker.ts';
 export {
+  codeOfGap,
   GAP_CODES,
   gapCode,
   gapOfCode,
   isFromServer,
+  LATER_WINDOWS,
   MAX_PACKET_SIZE,
   packetSize,
   type PacketWindow,

@@ -1,5 +1,7 @@
 /** The application level's matrix has a row for each. */
 export const WINDOW_PACKETS = 39;
+/** How many windows after its first a flow is judged on. */
+export const LATER_WINDOWS = 3;
 
 /** A run of consecutive data packets of one flow: all that a model may know of it. */
 export interface PacketWindow {
@@ -21,11 +23,14 @@ export const GAP_CODES = 256;
 const MAX_GAP_MICROSECONDS = 2 ** 30;
 
 export function packPacket(size: number, fromServer: boolean, gapMicroseconds: number): number {
-  const gap = 1 + (gapMicroseconds > 0 ? Math.min(gapMicroseconds, MAX_GAP_MICROSECONDS) | 0 : 0);
-  // A tiny floating-point number: the exponent, then the three bits after the leading one.
+  return (codeOfGap(gapMicroseconds) << GAP_SHIFT) | (fromServer ? FROM_SERVER : 0) | Math.min(size, MAX_PACKET_SIZE);
+}
+
+/** A tiny floating-point number: the exponent, then the three bits after the leading one. */
+export function codeOfGap(microseconds: number): number {
+  const gap = 1 + (Math.max(0, Math.min(microseconds, MAX_GAP_MICROSECONDS)) | 0);
   const zeros = Math.clz32(gap);
-  const code = (31 - zeros) * GAP_STEPS_PER_DOUBLING + (((gap << zeros) >>> 28) & 7);
-  return (code << GAP_SHIFT) | (fromServer ? FROM_SERVER : 0) | Math.min(size, MAX_PACKET_SIZE);
+  return (31 - zeros) * GAP_STEPS_PER_DOUBLING + (((gap << zeros) >>> 28) & 7);
 }
 
 export function packetSize(packet: number): number {

@@ -24,6 +24,10 @@ export class WindowRecorder {
     this.lastTime = new Float64Array(capacity);
   }
 
+  isEmpty(flow: number): boolean {
+    return this.dataPackets[flow] === 0;
+  }
+
   /** Sides are stored as they are, and turned into client and server on reading, when that is known best. */
   add(flow: number, side: number, size: number, frame: Frame): void {
     const index = this.dataPackets[flow]++;

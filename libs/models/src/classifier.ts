@@ -1,19 +1,21 @@
 import type { FlowReport } from '@flowsieve/flows';
 import type { Tensor } from '@tensorflow/tfjs-core';
 import type { Backend } from './backend.ts';
-import type { Representation } from './matrices/representation.ts';
+import { likeliestOutput, type Prediction, toPrediction } from './confidence.ts';
+import type { Representation, Vote } from './matrices/representation.ts';
 import { architectureOf, type Model, type RepresentationName, REPRESENTATIONS } from './model-set.ts';
-import { forward, weightTensors } from './network.ts';
+import { embeddingWidth, forward, weightTensors } from './network.ts';
+import { Prototypes } from './prototypes.ts';
+import { Tally } from './tally.ts';
 
 /** On Wasm a batch should stay in the processor's cache. The native backend pays for each call instead. */
-const BATCH_MATRICES = { wasm: 128, native: 2048 };
+const BATCH_CELLS = { wasm: 200_000, native: 1_000_000 };
 
-export interface Prediction {
-  /** The likeliest label, however unlikely. */
-  label: string;
-  confidence: number;
-  /** Whether the confidence is high enough to act on. */
-  accepted: boolean;
+/** Each has a row for every sample. */
+export interface NetworkOutputs {
+  logits: Float32Array;
+  /** The last hidden layer. Empty unless that is a dense one. */
+  embeddings: Float32Array;
 }
 
 /** Runs one model, at either level. It keeps nothing between calls. */
@@ -22,6 +24,8 @@ export class Classifier {
   private readonly backend: Backend;
   private readonly representation: Representation<unknown>;
   private readonly weights: Tensor[];
+  private readonly prototypes: Prototypes;
+  private readonly batchSize: number;
   private readonly matrices: Float32Array;
 
   constructor(backend: Backend, representation: RepresentationName, model: Model) {
@@ -29,63 +33,61 @@ export class Classifier {
     this.backend = backend;
     this.representation = REPRESENTATIONS[representation];
     this.weights = weightTensors(backend, architectureOf(representation, model), model.weights);
-    this.matrices = new Float32Array(BATCH_MATRICES[backend.name] * model.side ** 2);
+    this.prototypes = new Prototypes(backend, model);
+    this.batchSize = Math.floor(BATCH_CELLS[backend.name] / model.side ** 2);
+    this.matrices = new Float32Array(this.batchSize * model.side ** 2);
   }
 
-  /** One prediction for each report, or undefined for a flow that shows too little. */
+  /** One prediction for each report, or undefined for a flow that shows nothing to judge. */
   predict(reports: readonly FlowReport[]): (Prediction | undefined)[] {
-    return this.evidence(reports.map((report) => this.representation.samplesOf(report))).map(
-      (logits) => logits && decide(this.model, logits),
-    );
+    const ballots: Vote<unknown>[][] = [];
+    for (const report of reports) ballots.push(this.representation.votesOf(report));
+    return this.decide(ballots);
   }
 
-  /** For each group of samples, the mean of their logits: a vote in which sure samples weigh more. */
-  evidence(groups: readonly (readonly unknown[])[]): (number[] | undefined)[] {
-    const outputs = this.model.labels.length;
-    const logits = this.logits(groups.flat());
-    let at = 0;
-    return groups.map(({ length }) => {
-      if (length === 0) return undefined;
-      const mean = new Array<number>(outputs).fill(0);
-      for (let sample = 0; sample < length; sample++) {
-        for (let output = 0; output < outputs; output++) mean[output] += logits[at++] / length;
-      }
-      return mean;
-    });
+  /** Adds up each flow's votes: a weighted mean of their logits, in which sure samples count for more. */
+  decide(ballots: readonly Vote<unknown>[][]): (Prediction | undefined)[] {
+    const { model } = this;
+    const tally = new Tally(ballots);
+    const { logits, embeddings } = this.run(tally.samples);
+    const outputs = model.labels.length;
+    const meanLogits = tally.mean(logits, tally.rows, outputs);
+    const best = new Int32Array(ballots.length);
+    for (let flow = 0; flow < ballots.length; flow++) best[flow] = likeliestOutput(model, meanLogits, flow * outputs);
+    const similarities = this.prototypes.similarities(embeddings, tally.rows, tally.voters.map((flow) => best[flow]));
+    const meanSimilarities = tally.mean(similarities, tally.rows.map((_, vote) => vote), 1);
+    const predictions: (Prediction | undefined)[] = [];
+    for (let flow = 0; flow < ballots.length; flow++) {
+      const hasVotes = ballots[flow].length > 0;
+      predictions.push(hasVotes ? toPrediction(model, meanLogits, flow * outputs, best[flow], meanSimilarities[flow]) : undefined);
+    }
+    return predictions;
   }
 
-  /** A row for each sample, with a column for each label. */
-  logits(samples: readonly unknown[]): Float32Array {
+  run(samples: readonly unknown[]): NetworkOutputs {
     const { backend, model, matrices, representation } = this;
     const { tf } = backend;
     const cells = model.side ** 2;
+    const width = embeddingWidth(model.layers);
     const logits = new Float32Array(samples.length * model.labels.length);
-    for (let first = 0; first < samples.length; first += BATCH_MATRICES[backend.name]) {
-      const count = Math.min(BATCH_MATRICES[backend.name], samples.length - first);
+    const embeddings = new Float32Array(samples.length * width);
+    for (let first = 0; first < samples.length; first += this.batchSize) {
+      const count = Math.min(this.batchSize, samples.length - first);
       for (let index = 0; index < count; index++) {
         representation.write(samples[first + index], model.side, matrices, index * cells);
       }
       tf.tidy(() => {
         const batch = tf.tensor4d(matrices.subarray(0, count * cells), [count, ...representation.inputShape(model.side)]);
-        logits.set(forward(backend, model.layers, this.weights, batch)[model.layers.length + 1].dataSync(), first * model.labels.length);
+        const [hidden, last] = forward(backend, model.layers, this.weights, batch).slice(-2);
+        logits.set(last.dataSync(), first * model.labels.length);
+        if (width > 0) embeddings.set(hidden.dataSync(), first * width);
       });
     }
-    return logits;
+    return { logits, embeddings };
   }
 
   dispose(): void {
     this.backend.tf.dispose(this.weights);
+    this.prototypes.dispose();
   }
-}
-
-/** Applies a model's calibration to its logits. */
-export function decide({ labels, temperature, threshold }: Model, logits: readonly number[]): Prediction {
-  let best = -1;
-  for (let output = 0; output < labels.length; output++) {
-    if (labels[output] !== null && (best < 0 || logits[output] > logits[best])) best = output;
-  }
-  let total = 0;
-  for (const logit of logits) total += Math.exp((logit - logits[best]) / temperature);
-  const confidence = 1 / total;
-  return { label: labels[best] ?? '', confidence, accepted: confidence >= threshold };
 }

@@ -1,9 +1,10 @@
 export { type Backend, BACKEND_CHOICES, type BackendChoice, loadBackend } from './backend.ts';
-export { Classifier, decide, type Prediction } from './classifier.ts';
+export { Classifier } from './classifier.ts';
+export { confidenceOf, type Prediction } from './confidence.ts';
 export { type Basis, type LabelledFlow, Labeller } from './labeller.ts';
 export { byteMatrices } from './matrices/byte-matrix.ts';
 export { APPLICATION_SIDE, type Representation, SERVICE_SIDE } from './matrices/representation.ts';
-export { shapeMatrices } from './matrices/shape-matrix.ts';
+export { FULL_PACKET_BYTES, isUsable, shapeMatrices } from './matrices/shape-matrix.ts';
 export { readModelSet, writeModelSet } from './model-files.ts';
 export {
   architectureOf,
@@ -14,4 +15,5 @@ export {
   REPRESENTATIONS,
   trackerOptionsFor,
 } from './model-set.ts';
-export { type Architecture, elementCount, forward, type Layer, weightShapes, weightTensors } from './network.ts';
+export { type Architecture, elementCount, embeddingWidth, forward, type Layer, weightShapes, weightTensors } from './network.ts';
+export { copyUnit } from './prototypes.ts';

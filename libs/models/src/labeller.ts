@@ -1,7 +1,8 @@
 import { type Catalog, isConclusive, type RuleBasis, type Service } from '@flowsieve/catalog';
 import type { FlowReport } from '@flowsieve/flows';
 import type { Backend } from './backend.ts';
-import { Classifier, type Prediction } from './classifier.ts';
+import { Classifier } from './classifier.ts';
+import type { Prediction } from './confidence.ts';
 import type { ModelSet } from './model-set.ts';
 
 export type Basis = RuleBasis | 'model';

@@ -5,12 +5,12 @@ import { FlowsieveError, namingFile } from '@flowsieve/errors';
 import * as z from 'zod/mini';
 import { APPLICATION_SIDE, SERVICE_SIDE } from './matrices/representation.ts';
 import { architectureOf, type Model, type ModelSet, REPRESENTATION_NAMES } from './model-set.ts';
-import { elementCount, weightShapes } from './network.ts';
+import { elementCount, embeddingWidth, weightShapes } from './network.ts';
 
 /** Covers the files' layout and the meaning of each matrix column. */
 const FORMAT_VERSION = 1;
 const MANIFEST_FILE = 'models.json';
-/** Little-endian float32: the service model, then each application model in the manifest's order. */
+/** Little-endian float32: weights, then prototypes, of the service model and then of each application model. */
 const WEIGHTS_FILE = 'weights.bin';
 /** Fifty times the built-in set. */
 const MAX_FILE_BYTES = 256 << 20;
@@ -24,19 +24,20 @@ const layer = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('maxPool'), ...window }),
   z.object({ kind: z.literal('dense'), units: count }),
 ]);
-const model = z.object({
+const modelSchema = z.object({
   side: z.literal([SERVICE_SIDE, APPLICATION_SIDE]),
   layers: z.array(layer).check(z.maxLength(MAX_LAYERS)),
   labels: z.array(z.nullable(z.string())).check(z.minLength(2), z.maxLength(MAX_WIDTH)),
-  temperature: z.number().check(z.positive()),
+  calibration: z.object({ slope: z.number(), intercept: z.number() }),
+  prototypeCounts: z.array(z.int().check(z.minimum(0))),
   threshold: z.number().check(z.minimum(0), z.maximum(1)),
 });
 const manifestSchema = z.object({
   version: z.literal(FORMAT_VERSION, `this release reads model format ${FORMAT_VERSION}`),
   representation: z.enum(REPRESENTATION_NAMES),
   weightsSha256: z.string(),
-  service: model,
-  applications: z.record(z.string(), model),
+  service: modelSchema,
+  applications: z.record(z.string(), modelSchema),
 });
 type Manifest = z.infer<typeof manifestSchema>;
 
@@ -47,14 +48,14 @@ export async function readModelSet(directory: string): Promise<ModelSet> {
 
 export function writeModelSet(directory: string, { representation, service, applications }: ModelSet): Promise<void> {
   const models = [service, ...applications.values()];
-  const weights = Buffer.concat(models.map((each) => new Uint8Array(each.weights.slice().buffer)));
+  const weights = Buffer.concat(models.flatMap((each) => [each.weights, ...each.prototypes]).map((part) => new Uint8Array(part.slice().buffer)));
   // Parsing drops the weights, and proves that the set will load.
   const manifest = manifestSchema.parse({
     version: FORMAT_VERSION,
     representation,
     weightsSha256: sha256(weights),
-    service,
-    applications: Object.fromEntries(applications),
+    service: describe(service),
+    applications: Object.fromEntries([...applications].map(([id, each]) => [id, describe(each)])),
   });
   const files = { [WEIGHTS_FILE]: weights, [MANIFEST_FILE]: `${JSON.stringify(manifest, null, 2)}\n` };
   return namingFile(directory, async () => {
@@ -63,6 +64,10 @@ export function writeModelSet(directory: string, { representation, service, appl
     for (const [name, data] of Object.entries(files)) await writeFile(join(directory, `${name}.new`), data);
     for (const name of Object.keys(files)) await rename(join(directory, `${name}.new`), join(directory, name));
   });
+}
+
+function describe(model: Model): Model & { prototypeCounts: number[] } {
+  return { ...model, prototypeCounts: model.prototypes.map(({ length }) => length / embeddingWidth(model.layers)) };
 }
 
 function readChecked<Result>(path: string, parse: (bytes: Buffer) => Result): Promise<Result> {
@@ -90,11 +95,16 @@ function attachWeights(manifest: Manifest, bytes: Buffer): ModelSet {
   const mismatch = (): FlowsieveError => new FlowsieveError('bad-input', `damaged, or not the weights of ${MANIFEST_FILE}`);
   if (sha256(bytes) !== manifest.weightsSha256) throw mismatch();
   let at = 0;
-  const attach = (fields: Omit<Model, 'weights'>): Model => {
+  const take = (count: number): Float32Array => {
+    const end = at + count * Float32Array.BYTES_PER_ELEMENT;
+    if (end > bytes.length) throw mismatch();
+    return new Float32Array(new Uint8Array(bytes.subarray(at, (at = end))).buffer);
+  };
+  const attach = ({ prototypeCounts, ...fields }: Manifest['service']): Model => {
     const shapes = weightShapes(architectureOf(manifest.representation, fields));
-    const length = shapes.reduce((sum, shape) => sum + elementCount(shape), 0) * Float32Array.BYTES_PER_ELEMENT;
-    if (shapes.flat().some((dimension) => dimension < 1) || at + length > bytes.length) throw mismatch();
-    return { ...fields, weights: new Float32Array(new Uint8Array(bytes.subarray(at, (at += length))).buffer) };
+    if (shapes.flat().some((dimension) => dimension < 1)) throw mismatch();
+    const weights = take(shapes.reduce((sum, shape) => sum + elementCount(shape), 0));
+    return { ...fields, weights, prototypes: prototypeCounts.map((count) => take(count * embeddingWidth(fields.layers))) };
   };
   const service = attach(manifest.service);
   const applications = new Map(Object.entries(manifest.applications).map(([id, fields]) => [id, attach(fields)]));

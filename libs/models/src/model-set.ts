@@ -19,11 +19,13 @@ export interface Model {
   layers: Layer[];
   /** One for each output. Null stands for "none of these". */
   labels: (string | null)[];
-  /** Divides the logits, so that a confidence of 0.9 is right nine times in ten. */
-  temperature: number;
+  /** Turns a score into a confidence, such that 0.9 was right nine times in ten on held-out flows. */
+  calibration: { slope: number; intercept: number };
   /** The least confidence at which it answers. */
   threshold: number;
   weights: Float32Array;
+  /** For each label, unit vectors that stand for the embeddings of its training flows. May be empty. */
+  prototypes: Float32Array[];
 }
 
 export interface ModelSet {
@@ -33,7 +35,7 @@ export interface ModelSet {
   applications: Map<string, Model>;
 }
 
-export function architectureOf(representation: RepresentationName, model: Omit<Model, 'weights'>): Architecture {
+export function architectureOf(representation: RepresentationName, model: Pick<Model, 'side' | 'layers' | 'labels'>): Architecture {
   const input = REPRESENTATIONS[representation].inputShape(model.side);
   return { input, layers: model.layers, outputs: model.labels.length };
 }

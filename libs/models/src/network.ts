@@ -36,6 +36,12 @@ export function weightShapes({ input, layers, outputs }: Architecture): number[]
   return shapes;
 }
 
+/** The width of the last hidden layer if it is dense, and otherwise 0. */
+export function embeddingWidth(layers: readonly Layer[]): number {
+  const last = layers.at(-1);
+  return last?.kind === 'dense' ? last.units : 0;
+}
+
 export function elementCount(shape: readonly number[]): number {
   return shape.reduce((product, length) => product * length, 1);
 }

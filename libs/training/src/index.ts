@@ -7,3 +7,4 @@ export { type Experiments, reproduce, type Reproduction, type ServiceAccuracy } 
 export { Random } from './random.ts';
 export { evaluate, type Evaluation } from './scoring/evaluate.ts';
 export { type Figures, type Score, UNKNOWN } from './scoring/score.ts';
+export { type HeldOut, TRAINING_TRACKER_OPTIONS, trainShapeModelSet } from './shape/shape-model-set.ts';

@@ -5,12 +5,17 @@ import type { Shape } from '../network.ts';
 export const SERVICE_SIDE = 20;
 export const APPLICATION_SIDE = 39;
 
+export interface Vote<Sample> {
+  sample: Sample;
+  weight: number;
+}
+
 /** A way to turn traffic into square matrices. A sample is what one matrix shows. */
 export interface Representation<Sample> {
   /** How a network reads a matrix of this side. */
   inputShape(side: number): Shape;
   /** The samples that a flow is judged on. None, if it shows too little. */
-  samplesOf(report: FlowReport): readonly Sample[];
+  votesOf(report: FlowReport): Vote<Sample>[];
   /** Writes all `side * side` values from `matrices[at]` on. */
   write(sample: Sample, side: number, matrices: Float32Array, at: number): void;
 }

@@ -1,22 +1,172 @@
-import { GAP_CODES, gapCode, gapOfCode, isFromServer, MAX_PACKET_SIZE, packetSize, type PacketWindow } from '@flowsieve/flows';
-import type { Representation } from './representation.ts';
-const LOG = Float32Array.from({ length: 65536 }, (_, i) => Math.log1p(i));
-const GAP = Float32Array.from({ length: GAP_CODES }, (_, c) => (Math.log10(gapOfCode(c) / 1e6 + 1e-4) + 2.5) / 1.5);
-const WAVE = Float32Array.from({ length: (MAX_PACKET_SIZE + 1) * 6 }, (_, i) => { const z = Math.floor(i / 6); const k = i % 6; return z >= 1200 ? 0 : Math.sin((2 * Math.PI * z) / [16, 64, 256][k >> 1] + (k & 1) * Math.PI / 2); });
+import {
+  codeOfGap,
+  type FlowReport,
+  GAP_CODES,
+  gapCode,
+  gapOfCode,
+  isFromServer,
+  LATER_WINDOWS,
+  MAX_PACKET_SIZE,
+  packetSize,
+  type PacketWindow,
+} from '@flowsieve/flows';
+import { type Representation, SERVICE_SIDE, type Vote } from './representation.ts';
+
+// Changing a column changes the model format. docs/design.md lists them.
+const DIRECTION = 0;
+/** Each of these has a column for the client's packets, then one for the server's. */
+const LOG_SIZE = 1;
+const SIZE = 3;
+const GAP = 5;
+const BURST_BYTES = 6;
+const IS_TCP = 7;
+const AT_OPENING = 8;
+const ELAPSED = 9;
+const GAP_OVER_REPLY_TIME = 10;
+const PACKETS_BEFORE = 11;
+const BYTES_UP = 12;
+const BYTES_DOWN = 13;
+/** Up to the end of the small matrix, and on to the next column below in the large one. */
+const SIZE_WAVES = 14;
+const IS_FULL = 30;
+const STARTS_BURST = 31;
+const REPEATS_SIZE = 32;
+const FINISHED_BURST_BYTES = 33;
+const SIZE_CHANGE = 34;
+const BURST_WAVE = 35;
+const SMALLNESS = 37;
+const IS_LAST = 38;
+
+/** At this size and above, a packet shows the path's MTU and not the application. */
+export const FULL_PACKET_BYTES = 1200;
+/** Sines and cosines of the size let a network tell 93 bytes from 97. */
+const WAVE_PERIODS = [16, 64, 256, 4, 8, 32, 128, 1024];
+const WAVES_PER_SIZE = 2 * WAVE_PERIODS.length;
+const BURST_WAVE_PERIOD = 64;
+const BURST_WAVE_COLUMN = 2 * WAVE_PERIODS.indexOf(BURST_WAVE_PERIOD);
+/** The offset of the last window that most training flows reach. */
+const MAX_PACKETS_BEFORE = 2496;
+/** The opening says most about a flow. */
+const FIRST_WINDOW_WEIGHT = 4;
+
+const WAVES = new Float32Array((MAX_PACKET_SIZE + 1) * WAVES_PER_SIZE);
+for (let size = 0, at = 0; size < FULL_PACKET_BYTES; size++) {
+  for (const period of WAVE_PERIODS) {
+    WAVES[at++] = Math.sin((2 * Math.PI * size) / period);
+    WAVES[at++] = Math.cos((2 * Math.PI * size) / period);
+  }
+}
+const byGapCode = (valueOf: (seconds: number) => number): Float32Array =>
+  Float32Array.from({ length: GAP_CODES }, (_, code) => valueOf(gapOfCode(code) / 1e6));
+// Times below the added constants depend on the capturing host more than on the flow.
+const LOG_GAP = byGapCode((seconds) => Math.log10(seconds + 1e-4) / 1.5);
+const LOG_SPAN = byGapCode((seconds) => Math.log10(seconds + 1e-3) / 1.5);
+const GAP_MICROSECONDS = byGapCode((seconds) => seconds * 1e6);
+const LOG = Float32Array.from({ length: MAX_PACKET_SIZE + 1 }, (_, count) => Math.log1p(count));
+
+function logOf(count: number): number {
+  return count <= MAX_PACKET_SIZE ? LOG[count] : LOG[count >> 6] + LOG[63];
+}
+
+/** A row for each data packet, from its size, direction and gap. Columns are scaled to about -1..1. */
 export const shapeMatrices: Representation<PacketWindow> = {
   inputShape: (side) => [1, side, side],
-  samplesOf: (report) => report.windows.filter((w) => w.packets.length >= (w.offset === 0 ? 2 : 20)),
-  write(w, side, m, at) {
-    m.fill(0, at, at + side * side);
-    let cu = 0, cd = 0, bu = 0, pu = -1, pd = -1, last = -1;
-    for (let i = 0; i < Math.min(side, w.packets.length); i++, at += side) {
-      const p = w.packets[i], z = packetSize(p), d = isFromServer(p) ? 1 : 0;
-      bu = d === last ? bu + z : z; const prev = d ? pd : pu;
-      if (d) { cd += z; pd = z; } else { cu += z; pu = z; }
-      m[at] = 1 - 2 * d; m[at + 1 + d] = LOG[z] / 2 - 2; m[at + 3 + d] = z / 750; m[at + 5] = z >= 1200 ? 1 : 0; m[at + 6] = GAP[i ? gapCode(p) : 0];
-      m[at + 7] = d === last ? 0 : 1; m[at + 8] = LOG[bu] / 2 - 3; m[at + 9] = LOG[cu] / 2 - 3; m[at + 10] = LOG[cd] / 4 - 1.5; m[at + 11] = z === prev ? 1 : 0; m[at + 12] = w.isUdp ? -1 : 1; m[at + 13] = w.atOpening ? 1 : 0;
-      for (let k = 0; k < 6; k++) m[at + 14 + k] = WAVE[z * 6 + k];
-      last = d;
-    }
+  votesOf,
+  write(window, side, matrices, at) {
+    matrices.fill(0, at, at + side * side);
+    writeSharedColumns(window, side, matrices, at);
+    if (side > SERVICE_SIDE) writeApplicationColumns(window, side, matrices, at);
   },
 };
+
+/** A later window that is not at least a small matrix long shows only how the flow ended. */
+export function isUsable({ offset, packets }: PacketWindow): boolean {
+  return offset === 0 || packets.length >= SERVICE_SIDE;
+}
+
+/** A flow's own windows together weigh as much as each earlier flow to its server. */
+function votesOf({ windows, earlierWindows }: FlowReport): Vote<PacketWindow>[] {
+  const votes: Vote<PacketWindow>[] = [];
+  let ownWeight = 0;
+  for (let index = 0; index < windows.length; index = Math.max(index + 1, windows.length - LATER_WINDOWS)) {
+    if (!isUsable(windows[index])) continue;
+    const weight = index === 0 ? FIRST_WINDOW_WEIGHT : 1;
+    votes.push({ sample: windows[index], weight });
+    ownWeight += weight;
+  }
+  for (const sample of earlierWindows) votes.push({ sample, weight: ownWeight });
+  return votes;
+}
+
+function writeSharedColumns(window: PacketWindow, side: number, matrices: Float32Array, first: number): void {
+  const { packets } = window;
+  const rows = Math.min(side, packets.length);
+  const waves = Math.min(WAVES_PER_SIZE, side - SIZE_WAVES);
+  const packetsBefore = logOf(Math.min(window.offset, MAX_PACKETS_BEFORE)) / 5;
+  const replyTime = LOG_SPAN[firstReplyGap(packets, rows)];
+  let bytesUp = 0;
+  let bytesDown = 0;
+  let burst = 0;
+  let elapsed = 0;
+  for (let row = 0, at = first; row < rows; row++, at += side) {
+    const size = packetSize(packets[row]);
+    const down = isFromServer(packets[row]) ? 1 : 0;
+    const gap = row === 0 ? 0 : gapCode(packets[row]);
+    burst = startsBurst(packets, row) ? size : burst + size;
+    bytesUp += size * (1 - down);
+    bytesDown += size * down;
+    elapsed += GAP_MICROSECONDS[gap];
+    matrices[at + DIRECTION] = 1 - 2 * down;
+    matrices[at + LOG_SIZE + down] = LOG[size] / 2 - 2;
+    matrices[at + SIZE + down] = size / 750;
+    matrices[at + GAP] = LOG_GAP[gap] + 5 / 3;
+    matrices[at + BURST_BYTES] = logOf(burst) / 2 - 3;
+    matrices[at + IS_TCP] = window.isUdp ? -1 : 1;
+    matrices[at + AT_OPENING] = window.atOpening ? 1 : 0;
+    matrices[at + ELAPSED] = LOG_SPAN[codeOfGap(elapsed)] + 2 / 3;
+    matrices[at + GAP_OVER_REPLY_TIME] = LOG_GAP[gap] - replyTime;
+    matrices[at + PACKETS_BEFORE] = packetsBefore;
+    matrices[at + BYTES_UP] = logOf(bytesUp) / 2 - 3;
+    matrices[at + BYTES_DOWN] = logOf(bytesDown) / 4 - 1.5;
+    for (let wave = 0; wave < waves; wave++) matrices[at + SIZE_WAVES + wave] = WAVES[size * WAVES_PER_SIZE + wave];
+  }
+}
+
+function writeApplicationColumns({ packets }: PacketWindow, side: number, matrices: Float32Array, first: number): void {
+  const rows = Math.min(side, packets.length);
+  const lastSize = [0, 0];
+  let burst = 0;
+  for (let row = 0, at = first; row < rows; row++, at += side) {
+    const size = packetSize(packets[row]);
+    const down = isFromServer(packets[row]) ? 1 : 0;
+    const change = lastSize[down] === 0 ? 0 : size - lastSize[down];
+    const isFirst = startsBurst(packets, row);
+    const isLast = row === rows - 1;
+    burst = isFirst ? size : burst + size;
+    if (size >= FULL_PACKET_BYTES) {
+      matrices[at + IS_FULL] = 1;
+    } else {
+      const wave = (burst % BURST_WAVE_PERIOD) * WAVES_PER_SIZE + BURST_WAVE_COLUMN;
+      matrices[at + BURST_WAVE] = WAVES[wave];
+      matrices[at + BURST_WAVE + 1] = WAVES[wave + 1];
+    }
+    matrices[at + STARTS_BURST] = isFirst ? 1 : 0;
+    matrices[at + REPEATS_SIZE] = size === lastSize[down] ? 1 : 0;
+    matrices[at + FINISHED_BURST_BYTES] = isLast || startsBurst(packets, row + 1) ? logOf(burst) / 2 - 2 : 0;
+    matrices[at + SIZE_CHANGE] = (Math.sign(change) * LOG[Math.abs(change)]) / 5;
+    matrices[at + SMALLNESS] = Math.max(0, 2 - size / 64);
+    matrices[at + IS_LAST] = isLast ? 1 : 0;
+    lastSize[down] = size;
+  }
+}
+
+/** A burst is a run of packets in one direction. */
+function startsBurst(packets: number[], row: number): boolean {
+  return row === 0 || isFromServer(packets[row]) !== isFromServer(packets[row - 1]);
+}
+
+/** Stands for the round-trip time. */
+function firstReplyGap(packets: number[], rows: number): number {
+  for (let row = 1; row < rows; row++) if (startsBurst(packets, row)) return gapCode(packets[row]);
+  return 0;
+}

@@ -94,6 +94,7 @@ function skipExtensionHeaders(cursor: Cursor, packet: Packet): void {
 
 function noteFragment(packet: Packet, offset: number, id: number): void {
   packet.fragment = offset === 0 ? Fragment.first : Fragment.later;
+  packet.ipId = (offset << 16) | (id & 0xffff);
   packet.datagram.set(packet.addresses);
   packet.datagram[DATAGRAM_ID] = id;
   packet.datagram.set(packet.circuit, DATAGRAM_ID + 1);

@@ -48,6 +48,7 @@ export class Packet {
   ipStart = 0;
   /** From the IP header: it ignores padding, trailers and the snap length. */
   ipLength = 0;
+  /** The identification, with a fragment's offset above it. Unfragmented IPv6 has none. */
   ipId = 0;
   transportStart = 0;
   sourcePort = 0;

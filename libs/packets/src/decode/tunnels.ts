@@ -8,7 +8,9 @@ const GTP_USER_PORT = 2152;
 const GRE_CHECKSUM = 0x8000;
 const GRE_KEY = 0x2000;
 const GRE_SEQUENCE = 0x1000;
-const GRE_VERSION = 0x0007;
+// RFC 2637, section 4.1: PPTP's version of GRE.
+const GRE_PPTP = 0x0001;
+const GRE_ACKNOWLEDGEMENT = 0x0080;
 // 3GPP TS 29.281, section 5.1.
 const GTP_VERSION_1 = 0x30;
 const GTP_OPTIONAL_FIELDS = 0x07;
@@ -74,11 +76,12 @@ function enterGre(cursor: Cursor): number {
   const { view } = cursor;
   const flags = view.getUint16(cursor.at);
   const type = view.getUint16(cursor.at + 2);
-  if (flags & GRE_VERSION) return NOT_A_TUNNEL;
   let at = cursor.at + (flags & GRE_CHECKSUM ? 8 : 4);
-  const key = flags & GRE_KEY ? view.getUint32(at) : 0;
+  // PPTP's key differs by direction and length.
+  const key = flags & GRE_KEY && !(flags & GRE_PPTP) ? view.getUint32(at) : 0;
   if (flags & GRE_KEY) at += 4;
   if (flags & GRE_SEQUENCE) at += 4;
+  if (flags & GRE_ACKNOWLEDGEMENT) at += 4;
   // draft-foschiano-erspan: type I has no sequence number and no header, and type III may have a subheader.
   if (type === EtherType.erspan2 && flags & GRE_SEQUENCE) at += 8;
   if (type === EtherType.erspan3) at += view.getUint8(at + 11) & 1 ? 20 : 12;

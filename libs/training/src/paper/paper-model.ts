@@ -37,6 +37,7 @@ export async function trainPaperModel(
     optimiser: sgd(parameters.learningRate),
     draw,
   };
-  // The paper's classifier always answers.
-  return { side, layers, labels, temperature: 1, threshold: 0, weights: await fit(backend, plan, random, onProgress) };
+  const weights = await fit(backend, plan, random, onProgress);
+  // The paper's classifier always answers, and its confidence is the bare softmax.
+  return { side, layers, labels, weights, prototypes: [], calibration: { slope: 1, intercept: 0 }, threshold: 0 };
 }

@@ -1,5 +1,5 @@
 import { FlowsieveError } from '@flowsieve/errors';
-import { APPLICATION_SIDE, type Backend, Classifier, decide, SERVICE_SIDE } from '@flowsieve/models';
+import { APPLICATION_SIDE, type Backend, Classifier, SERVICE_SIDE } from '@flowsieve/models';
 import { groupBy } from '../group-by.ts';
 import type { OnStepProgress } from '../learning/fit.ts';
 import type { Random } from '../random.ts';
@@ -113,8 +113,8 @@ export async function reproduce(
 function hitsBy(classifier: Classifier, packets: LabelledPacket[], labelOf: typeof serviceOf): Map<string, number[]> {
   return new Map(
     [...groupBy(packets, labelOf)].map(([label, own]) => {
-      const evidence = classifier.evidence(own.map(({ bytes }) => [bytes]));
-      return [label, evidence.map((logits) => Number(logits && decide(classifier.model, logits).label === label))];
+      const predictions = classifier.decide(own.map(({ bytes }) => [{ sample: bytes, weight: 1 }]));
+      return [label, predictions.map((prediction) => Number(prediction?.label === label))];
     }),
   );
 }
@@ -135,7 +135,7 @@ function timeInTurns(classifiers: Classifier[], packets: LabelledPacket[]): numb
   for (let round = 0; round <= TIMING_RUNS; round++) {
     for (const [index, classifier] of classifiers.entries()) {
       const startedAt = performance.now();
-      classifier.logits(samples);
+      classifier.run(samples);
       if (round > 0) seconds[index] += (performance.now() - startedAt) / 1000 / TIMING_RUNS;
     }
   }

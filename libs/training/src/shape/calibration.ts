@@ -1,0 +1,65 @@
+import { confidenceOf, type Model } from '@flowsieve/models';
+
+export type Calibration = Pick<Model, 'calibration' | 'threshold'>;
+
+/** A held-out flow. */
+export interface Trial {
+  score: number;
+  right: boolean;
+}
+
+/** How strict a level is. Both are shares of held-out flows. */
+export interface Strictness {
+  maxWrong: number;
+  /** Even a model that made no mistake must turn its oddest flows away, or it would accept any stranger. */
+  leastRejected: number;
+}
+
+/** What calibration gives on varied data. It stands where too few flows are held out to say better. */
+export const UNCALIBRATED: Calibration = { calibration: { slope: 0.75, intercept: -1.5 }, threshold: 0.8 };
+
+const MIN_TRIALS = 30;
+/** How many flows' worth of evidence it takes to move away from the default. */
+const PRIOR_STRENGTH = 2;
+const NEWTON_STEPS = 50;
+/** A model never answers when it is likelier wrong than right. */
+const LEAST_THRESHOLD = 0.5;
+
+export function calibrate(trials: readonly Trial[], { maxWrong, leastRejected }: Strictness): Calibration {
+  if (trials.length < MIN_TRIALS) return UNCALIBRATED;
+  const calibration = fitLogistic(trials);
+  const sorted = trials.toSorted((a, b) => b.score - a.score);
+  let kept = 1;
+  for (let wrong = 0; kept < (1 - leastRejected) * sorted.length; kept++) {
+    if (!sorted[kept].right && ++wrong > maxWrong * sorted.length) break;
+  }
+  return { calibration, threshold: Math.max(LEAST_THRESHOLD, confidenceOf(calibration, sorted[kept - 1].score)) };
+}
+
+/** Platt scaling, by Newton's method with short steps. The prior keeps it finite when every trial was right. */
+function fitLogistic(trials: readonly Trial[]): Model['calibration'] {
+  const prior = UNCALIBRATED.calibration;
+  const fitted = { ...prior };
+  for (let step = 0; step < NEWTON_STEPS; step++) {
+    let slopeError = PRIOR_STRENGTH * (fitted.slope - prior.slope);
+    let interceptError = PRIOR_STRENGTH * (fitted.intercept - prior.intercept);
+    let [squares, products, weights] = [PRIOR_STRENGTH, 0, PRIOR_STRENGTH];
+    for (const { score, right } of trials) {
+      const confidence = confidenceOf(fitted, score);
+      const weight = confidence * (1 - confidence);
+      slopeError += (confidence - Number(right)) * score;
+      interceptError += confidence - Number(right);
+      squares += weight * score * score;
+      products += weight * score;
+      weights += weight;
+    }
+    const determinant = squares * weights - products * products;
+    const slopeStep = (weights * slopeError - products * interceptError) / determinant;
+    const interceptStep = (squares * interceptError - products * slopeError) / determinant;
+    const damping = Math.max(1, 5 * Math.abs(slopeStep), Math.abs(interceptStep));
+    // A higher score must never mean a lower confidence.
+    fitted.slope = Math.max(0.05, fitted.slope - slopeStep / damping);
+    fitted.intercept -= interceptStep / damping;
+  }
+  return fitted;
+}

@@ -1,0 +1,104 @@
+import type { PacketWindow } from '@flowsieve/flows';
+import {
+  APPLICATION_SIDE,
+  type Backend,
+  Classifier,
+  embeddingWidth,
+  isUsable,
+  type Layer,
+  type Model,
+  SERVICE_SIDE,
+  shapeMatrices,
+} from '@flowsieve/models';
+import type { Example } from '../data/examples.ts';
+import { groupBy } from '../group-by.ts';
+import { type Draw, fit, type OnProgress } from '../learning/fit.ts';
+import { adamW } from '../learning/optimisers.ts';
+import type { Random } from '../random.ts';
+import { augment } from './augment.ts';
+import { balancedSampler } from './balanced-sampler.ts';
+import { UNCALIBRATED } from './calibration.ts';
+import { canBecomeOutlier, turnIntoOutlier } from './outliers.ts';
+import { findPrototypes } from './prototypes.ts';
+import { toTrace, toWindow } from './trace.ts';
+
+export interface Recipe {
+  side: number;
+  layers: Layer[];
+  /** 1 draws labels as often as they occur, and 0 draws all equally. */
+  labelPower: number;
+  prototypesPerLabel: number;
+}
+
+/** A convolution over each packet's row, then dense layers, for which a packet's place in the dialogue matters. */
+function layersOf(filters: number, ...widths: number[]): Layer[] {
+  return [{ kind: 'conv', size: [1, 1], stride: 1, filters }, ...widths.map((units): Layer => ({ kind: 'dense', units }))];
+}
+
+export const SERVICE_RECIPE: Recipe = { side: SERVICE_SIDE, layers: layersOf(24, 192, 128), labelPower: 0.7, prototypesPerLabel: 128 };
+export const APPLICATION_RECIPE: Recipe = { side: APPLICATION_SIDE, layers: layersOf(12, 80, 48), labelPower: 0.5, prototypesPerLabel: 64 };
+
+export interface Lesson {
+  recipe: Recipe;
+  /** The examples of each label. */
+  known: Map<string, Example[]>;
+  /** Real flows that must come out as "none of these". */
+  strangers: Example[];
+  samples: number;
+}
+
+const BATCH_SIZE = 256;
+const PEAK_RATE = 0.01;
+const WEIGHT_DECAY = 0.1;
+const LABEL_SMOOTHING = 0.05;
+const LATER_WINDOW_SHARE = 0.3;
+const OUTLIER_SHARE = 0.2;
+const STRANGER_SHARE = 0.3;
+
+/** An uncalibrated model, whose last output is "none of these". */
+export async function trainShapeModel(backend: Backend, lesson: Lesson, random: Random, onProgress: OnProgress): Promise<Model> {
+  const { side, layers, prototypesPerLabel } = lesson.recipe;
+  const labels = [...lesson.known.keys(), null];
+  const plan = {
+    representation: shapeMatrices,
+    side,
+    layers,
+    outputs: labels.length,
+    samples: lesson.samples,
+    batchSize: BATCH_SIZE,
+    labelSmoothing: LABEL_SMOOTHING,
+    optimiser: adamW(PEAK_RATE, WEIGHT_DECAY),
+    draw: createDraw(lesson, random),
+  };
+  const model: Model = { side, layers, labels, weights: await fit(backend, plan, random, onProgress), prototypes: [], ...UNCALIBRATED };
+  const classifier = new Classifier(backend, 'shape', model);
+  const prototypes = [...lesson.known.values()].map((examples) => {
+    const windows = examples.flatMap(({ report }) => shapeMatrices.votesOf({ ...report, earlierWindows: [] }));
+    const { embeddings } = classifier.run(windows.map(({ sample }) => sample));
+    return findPrototypes(backend, embeddings, embeddingWidth(layers), prototypesPerLabel, random);
+  });
+  classifier.dispose();
+  return { ...model, prototypes };
+}
+
+function createDraw({ recipe, known, strangers }: Lesson, random: Random): () => Draw<PacketWindow> {
+  const none = known.size;
+  const targets = new Map([...known.values()].flatMap((examples, target) => examples.map((example) => [example, target])));
+  const drawKnown = balancedSampler(known.values(), recipe.labelPower, random);
+  const drawStranger = balancedSampler(groupBy(strangers, ({ application }) => application).values(), recipe.labelPower, random);
+  const windowOf = ({ report }: Example): PacketWindow => {
+    const later = random.chance(LATER_WINDOW_SHARE) ? report.windows.slice(1).filter(isUsable) : [];
+    return later.length > 0 ? random.pick(later) : report.windows[0];
+  };
+  return () => {
+    const example = strangers.length > 0 && random.chance(STRANGER_SHARE) ? drawStranger() : drawKnown();
+    const trace = toTrace(windowOf(example));
+    let target = targets.get(example) ?? none;
+    if (target !== none && canBecomeOutlier(trace) && random.chance(OUTLIER_SHARE)) {
+      turnIntoOutlier(trace, toTrace(windowOf(drawKnown())), recipe.side, random);
+      target = none;
+    }
+    augment(trace, recipe.side, random);
+    return { sample: toWindow(trace), target };
+  };
+}
