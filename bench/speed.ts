@@ -24,9 +24,14 @@ if (captures.length === 0) {
 const scratch = mkdtempSync(join(tmpdir(), 'flowsieve-bench-'));
 try {
   const manyHomes = values.keep ?? join(scratch, 'many-homes.pcap');
-  const size = await buildManyHomes(captures, manyHomes, { packets: Number(values.packets), flows: Number(values.flows) });
+  const size = await buildManyHomes(captures, manyHomes, {
+    packets: Number(values.packets),
+    flows: Number(values.flows),
+  });
   console.log(`${cpus()[0].model}, Node ${process.version}, one core, median of ${values.runs} runs\n`);
-  console.log(`${size.homes} homes, ${size.packets} packets, ${size.flows} flows, ${byteSize(statSync(manyHomes).size)}`);
+  console.log(
+    `${size.homes} homes, ${size.packets} packets, ${size.flows} flows, ${byteSize(statSync(manyHomes).size)}`,
+  );
   compare(manyHomes);
   console.log(`${captures[0]}, ${byteSize(statSync(captures[0]).size)}`);
   compare(captures[0]);
@@ -51,7 +56,9 @@ function compare(capture: string): void {
       program.rows = readFileSync(csv, 'latin1').trimEnd().split('\n').length - 1;
     }
   }
-  const seconds = programs.map(({ costs }) => costs.map((cost) => cost.seconds).sort((a, b) => a - b)[costs.length >> 1]);
+  const seconds = programs.map(
+    ({ costs }) => costs.map((cost) => cost.seconds).sort((a, b) => a - b)[costs.length >> 1],
+  );
   const rows = programs.map(({ name, costs, rows }, index) => [
     name,
     seconds[index].toFixed(2),

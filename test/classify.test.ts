@@ -45,7 +45,8 @@ it("gives the models' same answers after addresses, ports, TTLs and payload chan
     const packet = Buffer.from(frame.bytes.subarray(ipStart, capturedEnd));
     const [ttl, lastBytes] = packet[0] >> 4 === 4 ? [8, [15, 19]] : [7, [23, 39]];
     for (const at of [ttl, ...lastBytes]) packet[at] ^= 0x55;
-    if (sourcePort !== 0) packet.writeUInt32BE((sourcePort ^ 0x1f) * 0x10000 + (destinationPort ^ 0x1f), transportStart - ipStart);
+    if (sourcePort !== 0)
+      packet.writeUInt32BE((sourcePort ^ 0x1f) * 0x10000 + (destinationPort ^ 0x1f), transportStart - ipStart);
     for (let at = payloadStart - ipStart; at < packet.length; at++) packet[at] ^= 0xa5;
     frames.push({ time: frame.time, frame: packet });
   });
@@ -72,13 +73,18 @@ services:
 applications:
   study/wikipedia: { name: Wikipedia, domains: [wikipedia.org] }`,
   });
-  const labelled = classify([SAMPLE, '--catalog', join(folder, 'ours.yaml')]).filter(({ basis }) => basis === 'server-name');
+  const labelled = classify([SAMPLE, '--catalog', join(folder, 'ours.yaml')]).filter(
+    ({ basis }) => basis === 'server-name',
+  );
   expect(labelled).toMatchObject([{ service: 'study', application: 'wikipedia', dscp: 26 }]);
 });
 
 it('stops quietly when its reader has seen enough', () => {
   const command = ['set -o pipefail; "$@" | head -n 1', 'bash', process.execPath, FLOWSIEVE, 'classify', '-f', 'csv'];
-  const run = spawnSync('bash', ['-c', ...command, ...new Array<string>(100).fill(SAMPLE)], { cwd: ROOT, encoding: 'utf8' });
+  const run = spawnSync('bash', ['-c', ...command, ...new Array<string>(100).fill(SAMPLE)], {
+    cwd: ROOT,
+    encoding: 'utf8',
+  });
   expect(run).toMatchObject({ status: 0, stderr: '' });
 });
 
@@ -116,7 +122,10 @@ describe('bad input', () => {
   it('refuses damaged weights', () => {
     const weights = readFileSync(join(ROOT, 'models/default/weights.bin'));
     weights[100] ^= 1;
-    const models = scratchFolder({ 'models.json': readFileSync(join(ROOT, 'models/default/models.json')), 'weights.bin': weights });
+    const models = scratchFolder({
+      'models.json': readFileSync(join(ROOT, 'models/default/models.json')),
+      'weights.bin': weights,
+    });
     expect(flowsieve(['classify', SAMPLE, '--models', models]).stderr).toMatch(/weights.bin: damaged/);
   });
 });

@@ -38,7 +38,10 @@ export function output(args: string[], input?: Buffer): string {
 }
 
 export function parseRows(ndjson: string): Row[] {
-  return ndjson.split('\n').filter(Boolean).map((line) => JSON.parse(line) as Row);
+  return ndjson
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line) as Row);
 }
 
 export function classify(args: string[], input?: Buffer): Row[] {

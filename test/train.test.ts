@@ -19,14 +19,24 @@ function capture({ name, sizes, fill }: Kind, seed: number, flows = 20): Buffer 
   const random = new Random(seed);
   const conversations = Array.from({ length: flows }, (_, index) => {
     const talk = new Conversation('192.168.1.2', 40_000 + index, `203.0.113.${index}`, 443);
-    const send = (size: number) => (size > 0 ? talk.up(Buffer.alloc(size + random.below(3), fill)) : talk.down(Buffer.alloc(-size, fill)));
-    return [...talk.handshake().slice(0, 1), talk.up(tlsRecords(clientHello(name))), ...sizes.map(send), ...sizes.map(send)];
+    const send = (size: number) =>
+      size > 0 ? talk.up(Buffer.alloc(size + random.below(3), fill)) : talk.down(Buffer.alloc(-size, fill));
+    return [
+      ...talk.handshake().slice(0, 1),
+      talk.up(tlsRecords(clientHello(name))),
+      ...sizes.map(send),
+      ...sizes.map(send),
+    ];
   });
   return pcap(spaced(conversations.flat()));
 }
 
 const inFolders = (seed: number, flows?: number) =>
-  scratchFolder(Object.fromEntries(Object.entries(KINDS).map(([path, kind]) => [`${path}/${seed}.pcap`, capture(kind, seed, flows)])));
+  scratchFolder(
+    Object.fromEntries(
+      Object.entries(KINDS).map(([path, kind]) => [`${path}/${seed}.pcap`, capture(kind, seed, flows)]),
+    ),
+  );
 
 function train(paths: string[], ...options: string[]): string {
   const models = scratchFolder();
@@ -37,7 +47,9 @@ function train(paths: string[], ...options: string[]): string {
 }
 
 function evaluate(folder: string, models: string, backend = BACKEND): Evaluation {
-  return JSON.parse(output(['evaluate', folder, '--model-only', '--models', models, '--format', 'json', ...backend])) as Evaluation;
+  return JSON.parse(
+    output(['evaluate', folder, '--model-only', '--models', models, '--format', 'json', ...backend]),
+  ) as Evaluation;
 }
 
 it('learns both levels from folders, and calls a stranger unknown', () => {
@@ -48,11 +60,16 @@ it('learns both levels from folders, and calls a stranger unknown', () => {
     expect(service.by_flows.right).toBeGreaterThan(0.8);
   }
   const stranger = capture({ name: 'a.example', sizes: [900, 900, -11, 555, 555], fill: 0 }, 3);
-  expect(classify(['-', '--model-only', '--models', models], stranger).filter(({ service }) => service !== null)).toEqual([]);
+  expect(
+    classify(['-', '--model-only', '--models', models], stranger).filter(({ service }) => service !== null),
+  ).toEqual([]);
 });
 
 it('learns from the rules when there are no labels', () => {
-  const folder = scratchFolder({ 'a.pcap': capture(KINDS['chat/signal'], 1), 'b.pcap': capture(KINDS['video-streaming/netflix'], 1) });
+  const folder = scratchFolder({
+    'a.pcap': capture(KINDS['chat/signal'], 1),
+    'b.pcap': capture(KINDS['video-streaming/netflix'], 1),
+  });
   const { service } = evaluate(inFolders(2), train([folder], '--samples', '20000'));
   expect(service.labels['video-streaming'].top1).toBe(1);
 });
@@ -70,18 +87,41 @@ it('learns from a labels file, which overrules the names', () => {
 });
 
 it("trains the paper's form, which labels flows and single packets", () => {
-  const models = train([inFolders(1)], '--representation', 'bytes', '--epochs', '4', '--filters', '4', '--learning-rate', '0.03');
+  const models = train(
+    [inFolders(1)],
+    '--representation',
+    'bytes',
+    '--epochs',
+    '4',
+    '--filters',
+    '4',
+    '--learning-rate',
+    '0.03',
+  );
   expect(evaluate(inFolders(2), models).application.by_flows.right).toBe(1);
   const packets = classify(['-', '--packets', '--models', models], capture(KINDS['video-streaming/netflix'], 2, 1));
   expect(packets).toHaveLength(12);
-  expect(packets.filter(({ bytes }) => bytes > 1000).map(({ service }) => service)).toEqual(new Array(8).fill('video-streaming'));
+  expect(packets.filter(({ bytes }) => bytes > 1000).map(({ service }) => service)).toEqual(
+    new Array(8).fill('video-streaming'),
+  );
 });
 
 it("runs the paper's experiments", () => {
-  const args = ['reproduce', inFolders(1, 10), '--epochs', '6', '--filters', '4', '--learning-rate', '0.03', ...BACKEND];
+  const args = [
+    'reproduce',
+    inFolders(1, 10),
+    '--epochs',
+    '6',
+    '--filters',
+    '4',
+    '--learning-rate',
+    '0.03',
+    ...BACKEND,
+  ];
   const result = JSON.parse(output([...args, '--format', 'json'])) as Reproduction;
   expect(Object.keys(result.single_service)).toEqual(['chat/signal', 'chat/viber']);
-  for (const run of [result, result.flows_apart]) expect(Math.min(run.service_full, run.service_reduced)).toBeGreaterThan(0.75);
+  for (const run of [result, result.flows_apart])
+    expect(Math.min(run.service_full, run.service_reduced)).toBeGreaterThan(0.75);
   expect(output(args)).toMatch(/chat, full, average +99.95%/);
 });
 

@@ -6,11 +6,4 @@ export {
   type Protocol,
   type Service,
 } from './catalog.ts';
-export {
-  isConclusive,
-  type NameSource,
-  type Resolution,
-  type RuleBasis,
-  type RuleMatch,
-  RuleSet,
-} from './rule-set.ts';
+export { isConclusive, type NameSource, type Resolution, type RuleBasis, type RuleMatch, RuleSet } from './rule-set.ts';

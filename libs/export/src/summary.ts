@@ -50,7 +50,10 @@ export class Summary {
             byteSize(total.bytes),
             percent(total.bytes / bytes),
             service?.dscp ?? '-',
-            [...total.bytesByBasis].sort(([, a], [, b]) => b - a).map(([basis]) => basis).join(', ') || '-',
+            [...total.bytesByBasis]
+              .sort(([, a], [, b]) => b - a)
+              .map(([basis]) => basis)
+              .join(', ') || '-',
           ]),
       );
     const flows = sum(totals, (total) => total.flows);

@@ -1,11 +1,13 @@
 import { type ByteSource, type CaptureEnd, CaptureReader } from '@flowsieve/packets';
 import type { FlowReport } from './flow-report.ts';
-import { FlowTracker, TrackerCounters, type TrackerOptions } from './flow-tracker.ts';
+import { FlowTracker, type TrackerCounters, type TrackerOptions } from './flow-tracker.ts';
 
-/** Large enough to fill the models' batches, small enough to die young in the garbage collector. */
-const BATCH_REPORTS = 1024;
+/** Small enough to die young in the garbage collector. */
+const SETTLED_BATCH = 512;
+/** Large enough that each of the application models gets a batch worth its call. */
+const UNSETTLED_BATCH = 4096;
 /** How long a slow pipe's reports wait for a batch to fill. */
-const MAX_WAIT_MILLISECONDS = 200;
+const MAX_WAIT_MILLISECONDS = 1000;
 
 export interface CaptureSummary extends CaptureEnd {
   counters: TrackerCounters;
@@ -30,19 +32,22 @@ export class CaptureFlows implements ReportReader {
 
   async read(source: ByteSource, onReports: OnReports): Promise<CaptureSummary> {
     const { tracker } = this;
-    const counters = (tracker.counters = new TrackerCounters());
-    let deliveredAt = Date.now();
-    const deliverIfDue = (): Promise<void> | void => {
-      const { length } = tracker.reports;
-      if (length === 0 || (length < BATCH_REPORTS && Date.now() - deliveredAt < MAX_WAIT_MILLISECONDS)) return;
-      deliveredAt = Date.now();
-      return onReports(tracker.reports.splice(0));
+    const { counters, settled, unsettled } = tracker;
+    let flushedAt = Date.now();
+    const deliver = async (flush: boolean): Promise<void> => {
+      if (flush) flushedAt = Date.now();
+      if (settled.length >= (flush ? 1 : SETTLED_BATCH)) await onReports(settled.splice(0));
+      if (unsettled.length >= (flush ? 1 : UNSETTLED_BATCH)) await onReports(unsettled.splice(0));
     };
     try {
-      const end = await this.reader.read(source, tracker.addFrame, deliverIfDue);
+      const end = await this.reader.read(source, tracker.addFrame, () =>
+        deliver(Date.now() - flushedAt > MAX_WAIT_MILLISECONDS),
+      );
       return { ...end, counters };
     } finally {
-      for (const reports of tracker.finish(BATCH_REPORTS)) await onReports(reports);
+      while (tracker.drain()) await deliver(false);
+      tracker.reset();
+      await deliver(true);
     }
   }
 }

@@ -1,4 +1,12 @@
-import { type ByteSource, CaptureReader, DESTINATION, formatAddress, type Frame, PacketDecoder, SOURCE } from '@flowsieve/packets';
+import {
+  type ByteSource,
+  CaptureReader,
+  DESTINATION,
+  formatAddress,
+  type Frame,
+  PacketDecoder,
+  SOURCE,
+} from '@flowsieve/packets';
 import type { CaptureSummary, OnReports, ReportReader } from './capture-flows.ts';
 import { copyPacketBytes } from './first-packets.ts';
 import type { FlowReport } from './flow-report.ts';

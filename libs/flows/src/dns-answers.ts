@@ -38,7 +38,8 @@ export class DnsAnswers {
     for (let at = 0; at < response.addressCount * ADDRESS_WORDS; at += ADDRESS_WORDS) {
       // A device connects from another address when the answer is of the other IP version. Only a resolver
       // on its own network shows that the subscriber is one home, whose devices may all share the answer.
-      const isShared = isIpv4(response.addresses, at) !== isIpv4(packet.addresses, SOURCE) && isOnLink(packet.addresses);
+      const isShared =
+        isIpv4(response.addresses, at) !== isIpv4(packet.addresses, SOURCE) && isOnLink(packet.addresses);
       this.setKey(subscriber, isShared ? ANY_DEVICE : packet.addresses, isShared ? 0 : DESTINATION);
       copyAddress(response.addresses, at, this.cache.key, SERVER);
       const slot = this.cache.findOrAdd();
@@ -47,7 +48,13 @@ export class DnsAnswers {
     }
   }
 
-  find(subscriber: number, addresses: Int32Array, clientAt: number, serverAt: number, now: number): Resolution | undefined {
+  find(
+    subscriber: number,
+    addresses: Int32Array,
+    clientAt: number,
+    serverAt: number,
+    now: number,
+  ): Resolution | undefined {
     const { cache } = this;
     copyAddress(addresses, serverAt, cache.key, SERVER);
     this.setKey(subscriber, addresses, clientAt);

@@ -1,5 +1,13 @@
 import { ADDRESS_WORDS, DESTINATION, isSameAddress, type Packet, SOURCE } from '@flowsieve/packets';
-import { ADDRESS_PAIR, CLIENT_SIDE, DATA_PACKETS, FlowRows, PORTS, ROW_WORDS, SUBSCRIBER_AND_PROTOCOL } from './flow-rows.ts';
+import {
+  ADDRESS_PAIR,
+  CLIENT_SIDE,
+  DATA_PACKETS,
+  FlowRows,
+  PORTS,
+  ROW_WORDS,
+  SUBSCRIBER_AND_PROTOCOL,
+} from './flow-rows.ts';
 import { hashMultiplier, NOT_FOUND, SlotTable } from './slot-table.ts';
 
 /** A scan or a SYN flood gets no further than this. */
@@ -50,7 +58,8 @@ export class FlowTable {
     const { rows } = this;
     const flow = this.slots.add();
     rows.clear(flow);
-    for (let word = 0; word < 2 * ADDRESS_WORDS; word++) rows.setWord(flow, ADDRESS_PAIR + word, packet.addresses[word]);
+    for (let word = 0; word < 2 * ADDRESS_WORDS; word++)
+      rows.setWord(flow, ADDRESS_PAIR + word, packet.addresses[word]);
     rows.setWord(flow, PORTS, (packet.sourcePort << 16) | packet.destinationPort);
     rows.setWord(flow, SUBSCRIBER_AND_PROTOCOL, (subscriber << 8) | packet.protocol);
     this.senderSide = 0;

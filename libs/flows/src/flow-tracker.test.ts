@@ -9,7 +9,8 @@ const SERVER = '203.0.113.1';
 const SECOND = 1e6;
 const talk = (port = 40_000, sequence?: number) => new Conversation(HOME, port, SERVER, 8443, sequence);
 const flowsOf = async (packets: Buffer[]) => (await track(pcap(spaced(packets)))).flows;
-const sizesOf = ({ windows }: FlowReport) => windows[0].packets.map((packet) => packetSize(packet) * (isFromServer(packet) ? -1 : 1));
+const sizesOf = ({ windows }: FlowReport) =>
+  windows[0].packets.map((packet) => packetSize(packet) * (isFromServer(packet) ? -1 : 1));
 
 describe('windows', () => {
   it('hold data packets only, without retransmissions, which are still billed', async () => {
@@ -17,7 +18,11 @@ describe('windows', () => {
     const packets = [...t.handshake(), t.up(zeros(100)), t.down(zeros(200))];
     const [flow] = await flowsOf([...packets, packets[4], t.up(zeros(5))]);
     expect(sizesOf(flow)).toEqual([100, -200, 5]);
-    expect(flow).toMatchObject({ packetsDown: 3, bytesDown: 40 + 240 + 240, windows: [{ atOpening: true, isUdp: false }] });
+    expect(flow).toMatchObject({
+      packetsDown: 3,
+      bytesDown: 40 + 240 + 240,
+      windows: [{ atOpening: true, isUdp: false }],
+    });
   });
 
   it('split offloaded frames at the agreed segment size, also without an IP length', async () => {
@@ -56,7 +61,9 @@ describe('direction', () => {
   });
 
   it("comes from the home's side in mid-stream", async () => {
-    expect(await flowsOf([talk().down('x')])).toMatchObject([{ client: HOME, packetsDown: 1, windows: [{ atOpening: false }] }]);
+    expect(await flowsOf([talk().down('x')])).toMatchObject([
+      { client: HOME, packetsDown: 1, windows: [{ atOpening: false }] },
+    ]);
     const capture = pcap(spaced([new Conversation('198.51.100.7', 5000, SERVER, 6000).datagramDown('x')]));
     expect((await track(capture, { homeNetworks: ['198.51.100.0/24'] })).flows[0].client).toBe('198.51.100.7');
   });
@@ -68,7 +75,10 @@ describe('a flow ends', () => {
     const opening = first.handshake();
     const packets = [opening[0], ...opening, first.up('x'), ...first.close()];
     const flows = await flowsOf([...packets, packets[5], ...second.handshake(), second.up('yy')]);
-    expect(flows.map((flow) => [flow.packetsUp + flow.packetsDown, sizesOf(flow)])).toEqual([[8, [1]], [4, [2]]]);
+    expect(flows.map((flow) => [flow.packetsUp + flow.packetsDown, sizesOf(flow)])).toEqual([
+      [8, [1]],
+      [4, [2]],
+    ]);
   });
 
   it('after its idle time, while the link stays busy', async () => {
@@ -82,13 +92,20 @@ describe('a flow ends', () => {
 
   it.each([86_400, -86_400])('not because the clock jumps by %i s', async (jump) => {
     const t = talk();
-    const frames = [0, 1, jump, jump + 1].map((seconds) => ({ time: TEST_EPOCH + seconds * SECOND, frame: t.datagramUp('x') }));
-    expect((await track(pcap(frames))).flows).toMatchObject([{ packetsUp: 4, start: Math.min(...frames.map(({ time }) => time)) }]);
+    const frames = [0, 1, jump, jump + 1].map((seconds) => ({
+      time: TEST_EPOCH + seconds * SECOND,
+      frame: t.datagramUp('x'),
+    }));
+    expect((await track(pcap(frames))).flows).toMatchObject([
+      { packetsUp: 4, start: Math.min(...frames.map(({ time }) => time)) },
+    ]);
   });
 
   it('early in a flood, unless it is established', async () => {
     const t = talk();
-    const flood = Array.from({ length: 5000 }, (_, index) => ip('198.51.100.9', HOME, 6, tcp(1024 + index, 80, { sequence: 1, flags: 2 })));
+    const flood = Array.from({ length: 5000 }, (_, index) =>
+      ip('198.51.100.9', HOME, 6, tcp(1024 + index, 80, { sequence: 1, flags: 2 })),
+    );
     const packets = [...t.handshake(), t.up('a'), t.down('b'), ...flood, t.up('c')];
     const { flows, counters } = await track(pcap(spaced(packets)), { maxFlows: 100 });
     expect([flows.length, counters.evictions]).toEqual([5001, 4901]);
@@ -100,7 +117,14 @@ describe('counts', () => {
   it('take a mirrored packet once', async () => {
     const t = talk();
     const frames = spaced([...t.handshake(), t.up('abc'), t.down('def'), t.datagramUp('ghi')]);
-    const twice = await track(pcap(frames.flatMap(({ time, frame }) => [{ time, frame }, { time: time + 20, frame }])));
+    const twice = await track(
+      pcap(
+        frames.flatMap(({ time, frame }) => [
+          { time, frame },
+          { time: time + 20, frame },
+        ]),
+      ),
+    );
     expect(twice.flows).toEqual((await track(pcap(frames))).flows);
     expect(twice.counters.duplicates).toBe(6);
   });
@@ -114,8 +138,14 @@ describe('counts', () => {
   it('add later fragments to the flow of the first', async () => {
     const datagram = udp(5000, 6000, zeros(1992));
     const [head, tail] = [datagram.subarray(0, 1200), datagram.subarray(1200)];
-    const v6 = (offset: number, part: Buffer) => ip('fd00::1', '2001:db8::2', 0, bytes([44], zeros(7), [17, 0, offset >> 8, offset & 0xff], u32(9), part));
-    const packets = [ip(HOME, SERVER, 17, head, { id: 9, fragment: 0x2000 }), ip(HOME, SERVER, 17, tail, { id: 9, fragment: 150 }), v6(1, head), v6(1200, tail)];
+    const v6 = (offset: number, part: Buffer) =>
+      ip('fd00::1', '2001:db8::2', 0, bytes([44], zeros(7), [17, 0, offset >> 8, offset & 0xff], u32(9), part));
+    const packets = [
+      ip(HOME, SERVER, 17, head, { id: 9, fragment: 0x2000 }),
+      ip(HOME, SERVER, 17, tail, { id: 9, fragment: 150 }),
+      v6(1, head),
+      v6(1200, tail),
+    ];
     expect(await flowsOf(packets)).toMatchObject([
       { serverPort: 6000, packetsUp: 2, bytesUp: 2040 },
       { serverPort: 6000, packetsUp: 2, bytesUp: 2112 },
@@ -123,6 +153,8 @@ describe('counts', () => {
   });
 
   it('include protocols without ports', async () => {
-    expect(await flowsOf([ip(HOME, SERVER, 50, zeros(80))])).toMatchObject([{ protocol: 50, serverPort: 0, bytesUp: 100 }]);
+    expect(await flowsOf([ip(HOME, SERVER, 50, zeros(80))])).toMatchObject([
+      { protocol: 50, serverPort: 0, bytesUp: 100 },
+    ]);
   });
 });

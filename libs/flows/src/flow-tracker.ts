@@ -57,6 +57,7 @@ const OPEN_TCP_IDLE_SECONDS = 30 * 60;
 /** Outlasts repeated SYNs and FINs, and the mappings that NATs keep for UDP. */
 const IDLE_SECONDS = 120;
 const DNS_IDLE_SECONDS = 15;
+const END_OF_TIME = 2 ** 31 - 1;
 const ETHERNET_MTU = 1500;
 /** The table is searched for idle flows in small steps, so that expiry never pauses the stream. */
 const SWEEP_FRAMES = 64;
@@ -66,8 +67,9 @@ const SWEEP_PAUSE_SECONDS = 30;
 /** Turns frames into flow reports. */
 export class FlowTracker {
   counters = new TrackerCounters();
-  /** Of the flows that have ended. The caller takes them out. */
-  readonly reports: FlowReport[] = [];
+  /** Of the flows that have ended, for the caller to take out. Kept apart, so that the models get full batches. */
+  readonly settled: FlowReport[] = [];
+  readonly unsettled: FlowReport[] = [];
   private readonly options: TrackerOptions;
   private readonly decoder = new PacketDecoder();
   private readonly clock = new CaptureClock();
@@ -81,6 +83,7 @@ export class FlowTracker {
   private readonly windows: WindowRecorder;
   private readonly history: ServerHistory;
   private readonly firstPackets: FirstPackets | undefined;
+  private drainHand = 0;
   private sweepHand = 0;
   private nextSweepAt = 0;
   private framesUntilSweep = SWEEP_FRAMES;
@@ -94,7 +97,7 @@ export class FlowTracker {
     this.tcp = new TcpState(this.table.rows, capacity);
     this.matcher = new RuleMatcher(this.table, this.clock, options.rules, !options.hideNames);
     this.windows = new WindowRecorder(capacity, options.laterWindows ?? LATER_WINDOWS);
-    this.history = new ServerHistory(this.table);
+    this.history = new ServerHistory(this.table, (flow) => this.windowsOf(flow, this.matcher.rule(flow)).at(0));
     this.firstPackets = options.firstPackets ? new FirstPackets(options.firstPackets) : undefined;
   }
 
@@ -127,18 +130,24 @@ export class FlowTracker {
     rows.setWord(flow, EXPIRES_AT, clock.seconds + this.idleSeconds(flow, packet));
   };
 
-  /** Ends every flow, in batches that bound memory, and leaves the tracker ready for an unrelated capture. */
-  *finish(batchSize: number): Generator<FlowReport[]> {
-    for (let flow = 0; flow < this.table.slots.highWater; flow++) {
-      if (this.table.slots.has(flow)) this.close(flow);
-      if (this.reports.length >= batchSize) yield this.reports.splice(0);
-    }
+  /** Ends the flows that are left, a few with each call, which bounds memory. Returns whether any remain. */
+  drain(): boolean {
+    const { slots } = this.table;
+    const end = Math.min(this.drainHand + SWEEP_SLOTS, slots.highWater);
+    this.closeBetween(this.drainHand, end, END_OF_TIME);
+    this.drainHand = end;
+    return end < slots.highWater;
+  }
+
+  /** Readies a drained tracker for an unrelated capture. */
+  reset(): void {
     this.table.slots.clear();
     this.subscribers.clear();
     this.fragments.clear();
     this.matcher.clear();
     this.history.clear();
-    if (this.reports.length > 0) yield this.reports.splice(0);
+    this.counters = new TrackerCounters();
+    this.drainHand = 0;
   }
 
   private flowOf(frame: Frame, packet: Packet, subscriber: number): number {
@@ -146,7 +155,8 @@ export class FlowTracker {
     const flow = table.find(packet, subscriber);
     if (flow === NOT_FOUND) return this.open(frame, packet, subscriber);
     const isSyn = (packet.tcpFlags & TcpFlag.syn) !== 0;
-    if (this.hasExpired(flow) || (isSyn && this.tcp.isNewConnection(flow, table.senderSide, packet))) {
+    const hasExpired = this.clock.seconds > table.rows.word(flow, EXPIRES_AT);
+    if (hasExpired || (isSyn && this.tcp.isNewConnection(flow, table.senderSide, packet))) {
       this.close(flow);
       return this.open(frame, packet, subscriber);
     }
@@ -165,6 +175,7 @@ export class FlowTracker {
     this.orient(flow, frame, packet);
     this.startTimes[flow] = frame.time;
     this.matcher.open(flow);
+    this.history.reset(flow);
     return flow;
   }
 
@@ -183,7 +194,8 @@ export class FlowTracker {
     // Offload merges segments before they are captured. The models must see what was on the wire.
     const fitsMtu = ETHERNET_MTU - Math.min(packet.payloadStart - packet.ipStart, ETHERNET_MTU / 2);
     const limit = packet.protocol === IpProtocol.tcp ? Math.min(fitsMtu, this.tcp.maxPayload(flow, packet)) : fitsMtu;
-    for (let left = packet.payloadLength; left > 0; left -= limit) windows.add(flow, side, Math.min(left, limit), frame);
+    for (let left = packet.payloadLength; left > 0; left -= limit)
+      windows.add(flow, side, Math.min(left, limit), frame);
   }
 
   private idleSeconds(flow: number, packet: Packet): number {
@@ -196,25 +208,27 @@ export class FlowTracker {
     return packet.sourcePort === DNS_PORT || packet.destinationPort === DNS_PORT ? DNS_IDLE_SECONDS : IDLE_SECONDS;
   }
 
-  private hasExpired(flow: number): boolean {
-    return this.clock.seconds > this.table.rows.word(flow, EXPIRES_AT);
-  }
-
   /** Takes the next step of a pass over the table, if one is due. */
   private sweep(): void {
     const { slots } = this.table;
     this.framesUntilSweep = SWEEP_FRAMES;
     if (this.clock.seconds < this.nextSweepAt) return;
     const end = Math.min(this.sweepHand + SWEEP_SLOTS, slots.highWater);
-    for (let flow = this.sweepHand; flow < end; flow++) {
-      if (slots.has(flow) && this.hasExpired(flow)) this.close(flow);
-    }
+    this.closeBetween(this.sweepHand, end, this.clock.seconds);
     this.sweepHand = end < slots.highWater ? end : 0;
     if (this.sweepHand === 0) this.nextSweepAt = this.clock.seconds + SWEEP_PAUSE_SECONDS;
   }
 
+  private closeBetween(first: number, end: number, now: number): void {
+    const { slots, rows } = this.table;
+    for (let flow = first; flow < end; flow++) {
+      if (slots.has(flow) && now > rows.word(flow, EXPIRES_AT)) this.close(flow);
+    }
+  }
+
   private close(flow: number): void {
-    this.reports.push(this.report(flow));
+    const report = this.report(flow);
+    (report.windows.length === 0 ? this.settled : this.unsettled).push(report);
     this.matcher.close(flow);
     this.windows.release(flow);
     this.table.remove(flow);
@@ -225,9 +239,6 @@ export class FlowTracker {
     const isUdp = this.table.protocol(flow) === IpProtocol.udp;
     return this.windows.read(flow, this.table.clientSide(flow), isUdp, isUdp || this.tcp.sawOpening(flow));
   }
-
-  private readonly firstWindowOf = (flow: number): PacketWindow | undefined =>
-    this.windowsOf(flow, this.matcher.rule(flow)).at(0);
 
   private report(flow: number): FlowReport {
     const { table, matcher } = this;
@@ -253,7 +264,7 @@ export class FlowTracker {
       serverName: matcher.serverName(flow),
       rule,
       windows,
-      earlierWindows: this.history.close(flow, windows.at(0), this.firstWindowOf),
+      earlierWindows: this.history.close(flow, windows.at(0)),
       firstPackets: this.firstPackets?.take(flow) ?? [],
     };
   }

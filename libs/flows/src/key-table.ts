@@ -3,6 +3,8 @@ import { hashMultiplier, NOT_FOUND, SlotTable } from './slot-table.ts';
 /** Gives each fixed-width key a slot. Fill in `key`, then call a method. */
 export class KeyTable {
   readonly key: Int32Array;
+  /** Whether the last `findOrAdd` had to add. */
+  wasAdded = false;
   private readonly keys: Int32Array;
   private readonly slots: SlotTable;
   private readonly multiplier = hashMultiplier();
@@ -31,7 +33,8 @@ export class KeyTable {
   findOrAdd(): number {
     const { key, keys, slots } = this;
     const found = this.find();
-    if (found !== NOT_FOUND) return found;
+    this.wasAdded = found === NOT_FOUND;
+    if (!this.wasAdded) return found;
     if (slots.size === slots.capacity) {
       slots.remove(this.oldest);
       this.oldest = (this.oldest + 1) % slots.capacity;

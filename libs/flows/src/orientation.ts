@@ -41,5 +41,7 @@ export class Orientation {
 
 /** Whether the destination is a group or the broadcast address, which never is a client. */
 function isMulticast(addresses: Int32Array): boolean {
-  return isIpv4(addresses, DESTINATION) ? addresses[DESTINATION + 3] >>> 24 >= 224 : addresses[DESTINATION] >>> 24 === 0xff;
+  return isIpv4(addresses, DESTINATION)
+    ? addresses[DESTINATION + 3] >>> 24 >= 224
+    : addresses[DESTINATION] >>> 24 === 0xff;
 }

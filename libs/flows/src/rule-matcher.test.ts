@@ -19,18 +19,28 @@ const answer = (names: string[], client = HOME, resolver = '192.168.1.1') =>
 
 async function labels(packets: Buffer[], options: TrackerOptions = {}, linkType: number = LinkType.raw) {
   const { flows } = await track(pcap(spaced(packets), linkType), { rules, ...options });
-  return flows.filter(({ server }) => server === SERVER).map(({ rule }) => rule && `${applicationPath(rule.application)} ${rule.basis}`);
+  return flows
+    .filter(({ server }) => server === SERVER)
+    .map(({ rule }) => rule && `${applicationPath(rule.application)} ${rule.basis}`);
 }
 
 it('finds a long ClientHello in segments of any size and order, with or without the SYN', () =>
   fc.assert(
-    fc.asyncProperty(fc.integer({ min: 300, max: 1460 }), fc.integer({ min: 100, max: 4000 }), fc.boolean(), fc.gen(), async (segmentBytes, recordBytes, opens, draw) => {
-      const t = new Conversation(HOME, 40_000, SERVER, 443, -1000);
-      const opening = t.handshake();
-      const segments = pieces(tlsRecords(clientHello('WWW.Netflix.com.', 2500), recordBytes), segmentBytes).map((piece) => t.up(piece));
-      const shuffled = draw(() => fc.shuffledSubarray(segments, { minLength: segments.length }));
-      expect(await labels([...(opens ? opening : []), ...shuffled])).toEqual([`${NETFLIX} server-name`]);
-    }),
+    fc.asyncProperty(
+      fc.integer({ min: 300, max: 1460 }),
+      fc.integer({ min: 100, max: 4000 }),
+      fc.boolean(),
+      fc.gen(),
+      async (segmentBytes, recordBytes, opens, draw) => {
+        const t = new Conversation(HOME, 40_000, SERVER, 443, -1000);
+        const opening = t.handshake();
+        const segments = pieces(tlsRecords(clientHello('WWW.Netflix.com.', 2500), recordBytes), segmentBytes).map(
+          (piece) => t.up(piece),
+        );
+        const shuffled = draw(() => fc.shuffledSubarray(segments, { minLength: segments.length }));
+        expect(await labels([...(opens ? opening : []), ...shuffled])).toEqual([`${NETFLIX} server-name`]);
+      },
+    ),
   ));
 
 it('finds an HTTP host in a later segment, a QUIC name, and a name after STARTTLS', async () => {
@@ -38,13 +48,20 @@ it('finds an HTTP host in a later segment, a QUIC name, and a name after STARTTL
   const packets = [
     ...[...web.handshake(), web.up('GET / HTTP/1.1\r\nHo'), web.up('st: netflix.com\r\n\r\n')],
     talk().datagramUp(quicInitial(1, cryptoFrame(0, clientHello('netflix.com')), 'some-id')),
-    ...[...mail.handshake(), mail.down('220\r\n'), mail.up('STARTTLS\r\n'), mail.up(tlsRecords(clientHello('smtp.gmail.com')))],
+    ...[
+      ...mail.handshake(),
+      mail.down('220\r\n'),
+      mail.up('STARTTLS\r\n'),
+      mail.up(tlsRecords(clientHello('smtp.gmail.com'))),
+    ],
   ];
   expect(await labels(packets)).toEqual([`${NETFLIX} http-host`, `${NETFLIX} server-name`, 'email/gmail server-name']);
 });
 
 it('follows a DNS answer through its aliases', async () => {
-  expect(await labels([answer(['a.example', 'x.nflxvideo.net', 'b.example']), talk().up('x')])).toEqual([`${NETFLIX} dns`]);
+  expect(await labels([answer(['a.example', 'x.nflxvideo.net', 'b.example']), talk().up('x')])).toEqual([
+    `${NETFLIX} dns`,
+  ]);
 });
 
 it("keeps one home's DNS answers to itself", async () => {
@@ -61,7 +78,13 @@ it("uses an IPv4 answer that came over IPv6 from the home's own resolver", async
 
 it('gives a reused port no old label', async () => {
   const [first, second] = [talk(), new Conversation(HOME, 40_000, SERVER, 443, 9_000_000)];
-  const packets = [...first.handshake(), first.up(tlsRecords(clientHello('netflix.com'))), ...first.close(), ...second.handshake(), second.up('x')];
+  const packets = [
+    ...first.handshake(),
+    first.up(tlsRecords(clientHello('netflix.com'))),
+    ...first.close(),
+    ...second.handshake(),
+    second.up('x'),
+  ];
   expect(await labels(packets)).toEqual([`${NETFLIX} server-name`, undefined]);
 });
 

@@ -2,9 +2,8 @@ import { ADDRESS_WORDS, copyAddress } from '@flowsieve/packets';
 import type { FlowTable } from './flow-table.ts';
 import { KeyTable } from './key-table.ts';
 import type { PacketWindow } from './packet-window.ts';
-import { NOT_FOUND } from './slot-table.ts';
 
-/** Pairs of a device and a server. Each may hold three windows, about 1.5 kB. */
+/** Pairs of a device and a server. Each may hold two windows, about 1 kB. */
 const MAX_PAIRS = 1 << 15;
 const SUBSCRIBER = 2 * ADDRESS_WORDS;
 const ENDED = -1;
@@ -13,18 +12,29 @@ interface Opening {
   /** While the flow lasts, its window is still in the recorder. */
   flow: number;
   window: PacketWindow | undefined;
+  /** The openings before it, until it ends. */
+  previous: Opening | undefined;
+  second: Opening | undefined;
 }
 
 /** Links each flow to the two that its device opened to the same server before it. They are mostly of its kind. */
 export class ServerHistory {
   private readonly table: FlowTable;
+  private readonly readLive: (flow: number) => PacketWindow | undefined;
   private readonly pairs = new KeyTable(SUBSCRIBER + 1, MAX_PAIRS);
-  /** For each pair and for each flow: the newest opening first. A flow's own is the newest of its three. */
-  private byPair: Opening[][] = [];
-  private readonly byFlow = new Map<number, Opening[]>();
+  /** The two latest openings of each pair. */
+  private readonly latest: (Opening | undefined)[] = [];
+  private readonly secondLatest: (Opening | undefined)[] = [];
+  private readonly openings: (Opening | undefined)[] = [];
 
-  constructor(table: FlowTable) {
+  /** `readLive` gives the first window of a flow that has not ended. */
+  constructor(table: FlowTable, readLive: (flow: number) => PacketWindow | undefined) {
     this.table = table;
+    this.readLive = readLive;
+  }
+
+  reset(flow: number): void {
+    this.openings[flow] = undefined;
   }
 
   /** Call when a flow's first window begins. */
@@ -34,30 +44,34 @@ export class ServerHistory {
     copyAddress(table.rows.words, table.addressAt(flow, client), pairs.key, 0);
     copyAddress(table.rows.words, table.addressAt(flow, 1 - client), pairs.key, ADDRESS_WORDS);
     pairs.key[SUBSCRIBER] = table.subscriber(flow);
-    const known = pairs.find();
-    const earlier = known === NOT_FOUND ? [] : this.byPair[known].slice(0, 2);
-    const openings = [{ flow, window: undefined }, ...earlier];
-    this.byPair[pairs.findOrAdd()] = openings;
-    this.byFlow.set(flow, openings);
+    const pair = pairs.findOrAdd();
+    const previous = pairs.wasAdded ? undefined : this.latest[pair];
+    const second = pairs.wasAdded ? undefined : this.secondLatest[pair];
+    this.secondLatest[pair] = previous;
+    this.latest[pair] = this.openings[flow] = { flow, window: undefined, previous, second };
   }
 
   /** Ends a flow, whose first window was `own`, and returns the first windows of the flows before it. */
-  close(flow: number, own: PacketWindow | undefined, readLive: (flow: number) => PacketWindow | undefined): PacketWindow[] {
-    const openings = this.byFlow.get(flow);
+  close(flow: number, own: PacketWindow | undefined): PacketWindow[] {
+    const opening = this.openings[flow];
     const windows: PacketWindow[] = [];
-    if (!openings) return windows;
-    this.byFlow.delete(flow);
-    openings[0].flow = ENDED;
-    openings[0].window = own;
-    for (let index = 1; own && index < openings.length; index++) {
-      const window = openings[index].flow === ENDED ? openings[index].window : readLive(openings[index].flow);
-      if (window) windows.push(window);
+    if (!opening) return windows;
+    if (own) {
+      this.collect(opening.previous, windows);
+      this.collect(opening.second, windows);
     }
+    opening.flow = ENDED;
+    opening.window = own;
+    this.openings[flow] = opening.previous = opening.second = undefined;
     return windows;
   }
 
   clear(): void {
     this.pairs.clear();
-    this.byPair = [];
+  }
+
+  private collect(opening: Opening | undefined, windows: PacketWindow[]): void {
+    const window = opening && (opening.flow === ENDED ? opening.window : this.readLive(opening.flow));
+    if (window) windows.push(window);
   }
 }

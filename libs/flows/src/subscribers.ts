@@ -44,7 +44,8 @@ function describe(circuit: Int32Array): string {
     const id = circuit[Circuit.tunnelId] >>> 0;
     parts.push(`tunnel:${ends.join('-')}${id === 0 ? '' : `#${id}`}`);
   }
-  if (vlans !== 0) parts.push(`vlan:${[vlans >>> 24, (vlans >>> 12) & 0xfff, vlans & 0xfff].filter(Boolean).join('.')}`);
+  if (vlans !== 0)
+    parts.push(`vlan:${[vlans >>> 24, (vlans >>> 12) & 0xfff, vlans & 0xfff].filter(Boolean).join('.')}`);
   if (circuit[Circuit.pppoeSession] !== 0 || parts.length === 0) parts.push(`pppoe:${circuit[Circuit.pppoeSession]}`);
   return parts.join('/');
 }

@@ -43,7 +43,11 @@ export class TcpState {
     const { tcpFlags, payloadLength } = packet;
     if (tcpFlags & TcpFlag.syn) this.noteSyn(flow, side, frame, packet);
     const flags = this.flags(flow, side);
-    rows.setByte(flow, TCP_FLAGS_PAIR + side, flags | (tcpFlags & KEPT_FLAGS) | (payloadLength > 0 ? SEQUENCE_KNOWN : 0));
+    rows.setByte(
+      flow,
+      TCP_FLAGS_PAIR + side,
+      flags | (tcpFlags & KEPT_FLAGS) | (payloadLength > 0 ? SEQUENCE_KNOWN : 0),
+    );
     if (payloadLength === 0) return Segment.inOrder;
     const sequence = (packet.tcpSequence + (tcpFlags & TcpFlag.syn ? 1 : 0)) | 0;
     const ahead = flags & SEQUENCE_KNOWN ? (sequence - rows.word(flow, NEXT_SEQUENCE_PAIR + side)) | 0 : 1;

@@ -9,8 +9,11 @@ export async function track(
   options: TrackerOptions = {},
 ): Promise<{ flows: FlowReport[]; counters: TrackerCounters }> {
   const flows: FlowReport[] = [];
-  const { counters } = await new CaptureFlows({ maxFlows: 1000, ...options }).read(streamSource([capture]), (reports) => {
-    flows.push(...reports);
-  });
+  const { counters } = await new CaptureFlows({ maxFlows: 1000, ...options }).read(
+    streamSource([capture]),
+    (reports) => {
+      flows.push(...reports);
+    },
+  );
   return { flows: flows.sort((a, b) => a.start - b.start), counters };
 }

@@ -35,8 +35,13 @@ export class WindowRecorder {
     const row = index - offsetOf(number);
     if (row < WINDOW_PACKETS) {
       const place = this.placeOf(flow, number);
-      if (row === 0 && number <= this.laterWindows) this.starts[place] = this.free.pop() ?? WINDOW_PACKETS * this.poolUsed++;
-      this.pool[this.starts[place] + row] = packPacket(size, side === 1, index === 0 ? 0 : frame.time - this.lastTime[flow]);
+      if (row === 0 && number <= this.laterWindows)
+        this.starts[place] = this.free.pop() ?? WINDOW_PACKETS * this.poolUsed++;
+      this.pool[this.starts[place] + row] = packPacket(
+        size,
+        side === 1,
+        index === 0 ? 0 : frame.time - this.lastTime[flow],
+      );
     }
     this.lastTime[flow] = frame.time;
   }

@@ -56,7 +56,7 @@ export class DnsResponse {
     const { bytes, end, nameText } = this;
     let length = 0;
     let pointers = 0;
-    for (let at = this.nameOffsets[index]; at < end; ) {
+    for (let at = this.nameOffsets[index]; at < end;) {
       const size = bytes[at];
       if (size === 0) return printable(nameText.toString('latin1', 0, Math.max(0, length - 1)));
       if (size >= POINTER) {
@@ -64,7 +64,7 @@ export class DnsResponse {
         at = this.start + (this.uint16(at) & 0x3fff);
       } else {
         if (at + 1 + size > end || length + size > MAX_NAME_BYTES) break;
-        for (const labelEnd = ++at + size; at < labelEnd; ) nameText[length++] = bytes[at++];
+        for (const labelEnd = ++at + size; at < labelEnd;) nameText[length++] = bytes[at++];
         nameText[length++] = DOT;
       }
     }

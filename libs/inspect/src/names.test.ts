@@ -15,15 +15,33 @@ const inTls = (data: Buffer) => findNameInRecords(data, 0, data.length);
 const inHttp = (text: string) => findHttpHost(bytes(text), 0, text.length);
 const inGoogleQuic = (data: Buffer) => findGoogleQuicName(data, 0, data.length);
 const littleEndian = (value: number) => u32(value).reverse();
-const googleHello = bytes([0x0d], zeros(8), 'Q035', zeros(17), 'CHLO', littleEndian(2), 'PAD\0', littleEndian(3), 'SNI\0', littleEndian(12), '---a.example');
+const googleHello = bytes(
+  [0x0d],
+  zeros(8),
+  'Q035',
+  zeros(17),
+  'CHLO',
+  littleEndian(2),
+  'PAD\0',
+  littleEndian(3),
+  'SNI\0',
+  littleEndian(12),
+  '---a.example',
+);
 
 it('finds a name over any records, and never a part of one', () => {
   fc.assert(
-    fc.property(fc.domain(), fc.nat(3000), fc.integer({ min: 1, max: 4000 }), fc.nat(), (name, padding, recordBytes, cut) => {
-      const stream = tlsRecords(clientHello(name, padding), recordBytes);
-      expect(inTls(stream)).toBe(name);
-      expect(inTls(stream.subarray(0, cut % stream.length))).toBe(INCOMPLETE);
-    }),
+    fc.property(
+      fc.domain(),
+      fc.nat(3000),
+      fc.integer({ min: 1, max: 4000 }),
+      fc.nat(),
+      (name, padding, recordBytes, cut) => {
+        const stream = tlsRecords(clientHello(name, padding), recordBytes);
+        expect(inTls(stream)).toBe(name);
+        expect(inTls(stream.subarray(0, cut % stream.length))).toBe(INCOMPLETE);
+      },
+    ),
   );
 });
 
@@ -56,7 +74,9 @@ it('finds a name in shuffled CRYPTO frames, with the first Initial’s keys', ()
       const hello = new QuicHello();
       const ackAndPing = [2, 0, 0, 0, 0, 1];
       expect(hello.add(quicInitial(version, bytes(...order.slice(0, 6)), 'first-id'))).toBe(INCOMPLETE);
-      expect(hello.add(quicInitial(version, bytes(ackAndPing, ...order.slice(6)), 'first-id', 'other'))).toBe('video.example');
+      expect(hello.add(quicInitial(version, bytes(ackAndPing, ...order.slice(6)), 'first-id', 'other'))).toBe(
+        'video.example',
+      );
     }),
   );
 });
@@ -69,7 +89,11 @@ it('reads the names and address of a DNS answer', () => {
   const message = dnsResponse(['WWW.Example.com', 'edge.cdn.example'], '192.0.2.7');
   const response = new DnsResponse();
   expect(response.read(message, 0, message.length)).toBe(true);
-  expect([response.name(0), response.name(1), response.addresses[3] >>> 0]).toEqual(['www.example.com', 'edge.cdn.example', 0xc0000207]);
+  expect([response.name(0), response.name(1), response.addresses[3] >>> 0]).toEqual([
+    'www.example.com',
+    'edge.cdn.example',
+    0xc0000207,
+  ]);
   message.set([0xc0, 12], 12);
   expect(response.name(0), 'a pointer to itself').toBe('');
 });

@@ -13,7 +13,9 @@ export class Prefixes<Value> {
 
   constructor(groups: readonly (readonly [value: Value, texts: readonly string[]])[]) {
     const entries = groups.flatMap(([value, texts]) => texts.map((text) => ({ text, value })));
-    this.byFirstByte = Array.from({ length: 256 }, (_, byte) => entries.filter(({ text }) => text.charCodeAt(0) === byte));
+    this.byFirstByte = Array.from({ length: 256 }, (_, byte) =>
+      entries.filter(({ text }) => text.charCodeAt(0) === byte),
+    );
   }
 
   find(bytes: Buffer, start: number, end: number): Value | undefined {

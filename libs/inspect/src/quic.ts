@@ -45,7 +45,7 @@ export class QuicHello {
 
   /** Takes one datagram, which may hold several packets. */
   add(datagram: Buffer): NameSearch {
-    for (let rest = datagram; ; ) {
+    for (let rest = datagram; ;) {
       const version = initialVersion(rest, 0, rest.length);
       if (!version) break;
       const connectionIdEnd = CONNECTION_ID_LENGTH + 1 + rest[CONNECTION_ID_LENGTH];

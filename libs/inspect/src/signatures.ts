@@ -99,13 +99,19 @@ function recogniseUdp({ bytes, view }: Frame, packet: Packet, serverPort: number
 
 /** RFC 8489, section 5. */
 function isStun(view: DataView, start: number, end: number): boolean {
-  return start + STUN_COOKIE_AT + 4 <= end && view.getUint32(start + STUN_COOKIE_AT) === STUN_COOKIE && view.getUint8(start) < 0x40;
+  return (
+    start + STUN_COOKIE_AT + 4 <= end &&
+    view.getUint32(start + STUN_COOKIE_AT) === STUN_COOKIE &&
+    view.getUint8(start) < 0x40
+  );
 }
 
 /** At most one question, and a believable number of answers. A header-only capture leaves just the port. */
 function isDns({ view }: Frame, { payloadStart, payloadLength, capturedEnd }: Packet): boolean {
   if (payloadLength < DNS_HEADER_BYTES) return false;
-  return payloadStart + 8 > capturedEnd || (view.getUint16(payloadStart + 4) <= 1 && view.getUint8(payloadStart + 6) === 0);
+  return (
+    payloadStart + 8 > capturedEnd || (view.getUint16(payloadStart + 4) <= 1 && view.getUint8(payloadStart + 6) === 0)
+  );
 }
 
 /** RFC 5905, section 7.3: at least 48 bytes, and version 1 to 4. */

@@ -17,7 +17,9 @@ export function tlsRecords(message: Buffer, recordBytes: number = 16_384): Buffe
 }
 
 export function pieces(whole: Buffer, size: number): Buffer[] {
-  return Array.from({ length: Math.ceil(whole.length / size) }, (_, index) => whole.subarray(index * size, (index + 1) * size));
+  return Array.from({ length: Math.ceil(whole.length / size) }, (_, index) =>
+    whole.subarray(index * size, (index + 1) * size),
+  );
 }
 
 export function cryptoFrame(offset: number, data: Buffer): Buffer {
@@ -25,7 +27,12 @@ export function cryptoFrame(offset: number, data: Buffer): Buffer {
 }
 
 /** A client's Initial packet, protected with the keys of `keyId`. */
-export function quicInitial(versionNumber: number, frames: Buffer, keyId: string, connectionId: string = keyId): Buffer {
+export function quicInitial(
+  versionNumber: number,
+  frames: Buffer,
+  keyId: string,
+  connectionId: string = keyId,
+): Buffer {
   const version = QUIC_VERSIONS.get(versionNumber);
   if (!version) throw new RangeError(`no QUIC version ${versionNumber}`);
   const { key, iv, headerKey } = clientInitialKeys(version, bytes(keyId));

@@ -30,7 +30,7 @@ export function findNameInRecords(bytes: Buffer, start: number, end: number): Na
     return findNameInHello(bytes, start + RECORD_HEADER_BYTES, end);
   }
   const fragments: Buffer[] = [];
-  for (let at = start; at + RECORD_HEADER_BYTES <= end && bytes[at] === HANDSHAKE_RECORD; ) {
+  for (let at = start; at + RECORD_HEADER_BYTES <= end && bytes[at] === HANDSHAKE_RECORD;) {
     const next = at + RECORD_HEADER_BYTES + uint16(bytes, at + 3);
     fragments.push(bytes.subarray(at + RECORD_HEADER_BYTES, Math.min(next, end)));
     at = next;

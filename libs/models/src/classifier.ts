@@ -18,7 +18,11 @@ export interface NetworkOutputs {
   embeddings: Float32Array;
 }
 
-/** Runs one model, at either level. It keeps nothing between calls. */
+/**
+ * Runs one model, at either level. It keeps nothing between calls.
+ *
+ * Work for each flow is in callbacks, not loops: a hot loop would make V8 compile the TensorFlow.js calls around it too.
+ */
 export class Classifier {
   readonly model: Model;
   private readonly backend: Backend;
@@ -40,9 +44,7 @@ export class Classifier {
 
   /** One prediction for each report, or undefined for a flow that shows nothing to judge. */
   predict(reports: readonly FlowReport[]): (Prediction | undefined)[] {
-    const ballots: Vote<unknown>[][] = [];
-    for (const report of reports) ballots.push(this.representation.votesOf(report));
-    return this.decide(ballots);
+    return this.decide(reports.map((report) => this.representation.votesOf(report)));
   }
 
   /** Adds up each flow's votes: a weighted mean of their logits, in which sure samples count for more. */
@@ -52,16 +54,12 @@ export class Classifier {
     const { logits, embeddings } = this.run(tally.samples);
     const outputs = model.labels.length;
     const meanLogits = tally.mean(logits, tally.rows, outputs);
-    const best = new Int32Array(ballots.length);
-    for (let flow = 0; flow < ballots.length; flow++) best[flow] = likeliestOutput(model, meanLogits, flow * outputs);
+    const best = new Int32Array(ballots.length).map((_, flow) => likeliestOutput(model, meanLogits, flow * outputs));
     const similarities = this.prototypes.similarities(embeddings, tally.rows, tally.voters.map((flow) => best[flow]));
     const meanSimilarities = tally.mean(similarities, tally.rows.map((_, vote) => vote), 1);
-    const predictions: (Prediction | undefined)[] = [];
-    for (let flow = 0; flow < ballots.length; flow++) {
-      const hasVotes = ballots[flow].length > 0;
-      predictions.push(hasVotes ? toPrediction(model, meanLogits, flow * outputs, best[flow], meanSimilarities[flow]) : undefined);
-    }
-    return predictions;
+    return ballots.map(({ length }, flow) =>
+      length === 0 ? undefined : toPrediction(model, meanLogits, flow * outputs, best[flow], meanSimilarities[flow]),
+    );
   }
 
   run(samples: readonly unknown[]): NetworkOutputs {
@@ -72,10 +70,11 @@ export class Classifier {
     const logits = new Float32Array(samples.length * model.labels.length);
     const embeddings = new Float32Array(samples.length * width);
     for (let first = 0; first < samples.length; first += this.batchSize) {
-      const count = Math.min(this.batchSize, samples.length - first);
-      for (let index = 0; index < count; index++) {
-        representation.write(samples[first + index], model.side, matrices, index * cells);
-      }
+      const part = samples.slice(first, first + this.batchSize);
+      const count = part.length;
+      part.forEach((sample, index) => {
+        representation.write(sample, model.side, matrices, index * cells);
+      });
       tf.tidy(() => {
         const batch = tf.tensor4d(matrices.subarray(0, count * cells), [count, ...representation.inputShape(model.side)]);
         const [hidden, last] = forward(backend, model.layers, this.weights, batch).slice(-2);

@@ -42,13 +42,8 @@ export class Labeller {
   }
 
   labelServices(reports: readonly FlowReport[]): LabelledFlow[] {
-    const flows: LabelledFlow[] = [];
-    const open: LabelledFlow[] = [];
-    for (const report of reports) {
-      const flow = this.labelByRule(report);
-      flows.push(flow);
-      if (flow.service === null) open.push(flow);
-    }
+    const flows = reports.map((report) => this.labelByRule(report));
+    const open = flows.filter(({ service }) => service === null);
     forAccepted(this.serviceClassifier, open, (flow, { label, confidence }) => {
       const service = this.services.get(label);
       if (!service) return;
@@ -61,16 +56,11 @@ export class Labeller {
 
   /** Fills in the application of flows that have only a service. */
   labelApplications(flows: readonly LabelledFlow[]): void {
-    const open = new Map<string, LabelledFlow[]>();
-    for (const flow of flows) {
-      if (flow.service === null || flow.application !== null) continue;
-      const ofService = open.get(flow.service.id);
-      if (ofService) ofService.push(flow);
-      else open.set(flow.service.id, [flow]);
-    }
-    for (const [service, ofService] of open) {
-      const classifier = this.applicationClassifier(service);
+    const open = flows.filter(({ service, application }) => service !== null && application === null);
+    for (const service of new Set(open.map((flow) => flow.service))) {
+      const classifier = service && this.applicationClassifier(service.id);
       if (!classifier) continue;
+      const ofService = open.filter((flow) => flow.service === service);
       forAccepted(classifier, ofService, (flow, { label }) => {
         flow.application = label;
         flow.applicationBasis = 'model';
@@ -106,7 +96,8 @@ function forAccepted(
   flows: readonly LabelledFlow[],
   apply: (flow: LabelledFlow, prediction: Prediction) => void,
 ): void {
-  for (const [index, prediction] of classifier.predict(flows.map(({ report }) => report)).entries()) {
+  if (flows.length === 0) return;
+  classifier.predict(flows.map(({ report }) => report)).forEach((prediction, index) => {
     if (prediction?.accepted) apply(flows[index], prediction);
-  }
+  });
 }

@@ -29,9 +29,13 @@ export class Prototypes {
       const indices = indicesOf(outputs, output);
       if (!columns || indices.length === 0) continue;
       const units = new Float32Array(indices.length * width);
-      for (let row = 0; row < indices.length; row++) copyUnit(embeddings, rows[indices[row]] * width, units, row * width, width);
-      const nearest = tf.tidy(() => tf.max(tf.matMul(tf.tensor2d(units, [indices.length, width]), columns), 1).dataSync());
-      for (let row = 0; row < indices.length; row++) result[indices[row]] = nearest[row];
+      indices.forEach((index, row) => {
+        copyUnit(embeddings, rows[index] * width, units, row * width, width);
+      });
+      tf.tidy(() => {
+        const nearest = tf.max(tf.matMul(tf.tensor2d(units, [indices.length, width]), columns), 1).dataSync();
+        indices.forEach((index, row) => (result[index] = nearest[row]));
+      });
     }
     return result;
   }

@@ -4,6 +4,11 @@ import ipaddr from 'ipaddr.js';
 export const ADDRESS_WORDS = 4;
 const IPV4_MARKER = 0xffff;
 const IPV4_PREFIX_BITS = 96;
+const GROUPS = 8;
+const DECIMAL = Array.from({ length: 256 }, (_, byte) => String(byte));
+const DOTTED = DECIMAL.map((text) => `${text}.`);
+const HEX = DECIMAL.map((_, byte) => byte.toString(16));
+const PADDED_HEX = HEX.map((text) => text.padStart(2, '0'));
 
 export interface Prefix {
   words: Int32Array;
@@ -51,28 +56,28 @@ export function compareAddresses(words: Int32Array, first: number, second: numbe
 export function formatAddress(words: Int32Array, at: number): string {
   if (isIpv4(words, at)) {
     const word = words[at + 3];
-    return `${word >>> 24}.${(word >>> 16) & 0xff}.${(word >>> 8) & 0xff}.${word & 0xff}`;
+    return DOTTED[word >>> 24] + DOTTED[(word >>> 16) & 0xff] + DOTTED[(word >>> 8) & 0xff] + DECIMAL[word & 0xff];
   }
-  const group = (index: number): number => (words[at + (index >> 1)] >>> (index & 1 ? 0 : 16)) & 0xffff;
   let gapStart = -1;
   let gapLength = 1;
-  for (let index = 0, zeros = 0; index < 8; index++) {
-    zeros = group(index) === 0 ? zeros + 1 : 0;
+  for (let index = 0, zeros = 0; index < GROUPS; index++) {
+    zeros = groupOf(words, at, index) === 0 ? zeros + 1 : 0;
     if (zeros > gapLength) {
       gapLength = zeros;
       gapStart = index + 1 - zeros;
     }
   }
   let text = gapStart === 0 ? ':' : '';
-  for (let index = 0; index < 8; index++) {
-    if (index === gapStart) {
-      text += ':';
-      index += gapLength - 1;
-    } else {
-      text += index < 7 ? `${group(index).toString(16)}:` : group(index).toString(16);
-    }
+  for (let index = 0; index < GROUPS; index += index === gapStart ? gapLength : 1) {
+    const group = groupOf(words, at, index);
+    if (index !== gapStart) text += group > 0xff ? HEX[group >> 8] + PADDED_HEX[group & 0xff] : HEX[group];
+    if (index < GROUPS - 1) text += ':';
   }
   return text;
+}
+
+function groupOf(words: Int32Array, at: number, index: number): number {
+  return (words[at + (index >> 1)] >>> (16 - 16 * (index & 1))) & 0xffff;
 }
 
 /** Reads `192.0.2.0/24`, `2001:db8::/32` or a single address. */

@@ -7,7 +7,9 @@ import { IpProtocol } from './decode/packet.ts';
 export type Bytes = Uint8Array | number[] | string;
 
 export function bytes(...parts: Bytes[]): Buffer {
-  return Buffer.concat(parts.map((part) => (typeof part === 'string' ? Buffer.from(part, 'latin1') : Buffer.from(part))));
+  return Buffer.concat(
+    parts.map((part) => (typeof part === 'string' ? Buffer.from(part, 'latin1') : Buffer.from(part))),
+  );
 }
 
 export const u16 = (value: number): number[] => [(value >>> 8) & 0xff, value & 0xff];
@@ -22,7 +24,13 @@ export interface IpOptions {
   fragment?: number;
 }
 
-export function ip(source: string, destination: string, protocol: number, payload: Buffer, options: IpOptions = {}): Buffer {
+export function ip(
+  source: string,
+  destination: string,
+  protocol: number,
+  payload: Buffer,
+  options: IpOptions = {},
+): Buffer {
   const { id = 0, ttl = 64, fragment = 0 } = options;
   const addresses = bytes(addressBytes(source), addressBytes(destination));
   if (source.includes(':')) return bytes([0x60, 0, 0, 0], u16(payload.length), [protocol, ttl], addresses, payload);
@@ -42,7 +50,16 @@ export interface TcpFields {
 export function tcp(sourcePort: number, destinationPort: number, fields: TcpFields, payload: Bytes = []): Buffer {
   const options = fields.maxSegment ? [2, 4, ...u16(fields.maxSegment)] : [];
   const offsetAndFlags = [(20 + options.length) << 2, fields.flags];
-  return bytes(u16(sourcePort), u16(destinationPort), u32(fields.sequence), zeros(4), offsetAndFlags, zeros(6), options, payload);
+  return bytes(
+    u16(sourcePort),
+    u16(destinationPort),
+    u32(fields.sequence),
+    zeros(4),
+    offsetAndFlags,
+    zeros(6),
+    options,
+    payload,
+  );
 }
 
 export function etherTypeOf(packet: Buffer): number[] {
@@ -58,7 +75,11 @@ export interface TimedFrame {
   frame: Buffer;
 }
 
-export function pcap(frames: readonly TimedFrame[], linkType: number = LinkType.raw, snapLength: number = Infinity): Buffer {
+export function pcap(
+  frames: readonly TimedFrame[],
+  linkType: number = LinkType.raw,
+  snapLength: number = Infinity,
+): Buffer {
   const records = frames.map(({ time, frame }) => pcapRecord(time, frame.subarray(0, snapLength), frame.length));
   return Buffer.concat([pcapFileHeader(linkType), ...records]);
 }

@@ -6,7 +6,8 @@ import { type ModelSet, readModelSet } from '@flowsieve/models';
 // The build puts the built-in catalog and models beside the bundle.
 
 export async function loadCatalog(path: string | undefined): Promise<Catalog> {
-  if (path === undefined) return JSON.parse(await readFile(new URL('catalog.json', import.meta.url), 'utf8')) as Catalog;
+  if (path === undefined)
+    return JSON.parse(await readFile(new URL('catalog.json', import.meta.url), 'utf8')) as Catalog;
   const { readCatalog } = await import('@flowsieve/catalog/file');
   return readCatalog(path);
 }

@@ -16,7 +16,14 @@ export async function forEachCapture(
   progress: Progress,
   read: (path: string, source: ByteSource) => Promise<CaptureEnd>,
 ): Promise<number> {
-  const sizes = await Promise.all(paths.map((path) => stat(path).then(({ size }) => size, () => 0)));
+  const sizes = await Promise.all(
+    paths.map((path) =>
+      stat(path).then(
+        ({ size }) => size,
+        () => 0,
+      ),
+    ),
+  );
   const totalBytes = sizes.reduce((sum, size) => sum + size, 0);
   let bytesRead = 0;
   let goodCaptures = 0;

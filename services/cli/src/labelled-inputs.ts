@@ -8,7 +8,10 @@ import { note } from './terminal.ts';
 export async function findCapturesWithLabels(folder: string, catalog: Catalog): Promise<LabelledCapture[]> {
   const captures = await findLabelledCaptures([folder], catalog);
   if (captures.some(({ labelling }) => labelling.kind === 'rules')) {
-    throw new FlowsieveError('bad-input', `${folder}: expected a folder with a labels.csv or service/application/ folders`);
+    throw new FlowsieveError(
+      'bad-input',
+      `${folder}: expected a folder with a labels.csv or service/application/ folders`,
+    );
   }
   return captures;
 }

@@ -53,12 +53,22 @@ function defineTrain(program: Command): void {
     .argument('<capture-or-dir...>', 'labelled by a labels.csv, by service/application/ folders, or else by the rules')
     .requiredOption('-o, --out <dir>', 'where to write the model set')
     .addOption(choiceOption('--representation <name>', "sizes and gaps, or the paper's bytes", REPRESENTATION_NAMES))
-    .option('--samples <count>', 'matrices that the service model sees (default: by the amount of data)', integerFrom(1, 1e9))
-    .action(async (paths: string[], options: TrainOptions) => (await import('./commands/train.ts')).train(paths, options, command));
+    .option(
+      '--samples <count>',
+      'matrices that the service model sees (default: by the amount of data)',
+      integerFrom(1, 1e9),
+    )
+    .action(async (paths: string[], options: TrainOptions) =>
+      (await import('./commands/train.ts')).train(paths, options, command),
+    );
   addCaptureOptions(command, 'auto');
   addSeedOption(command);
   addPaperOptions(command);
-  addExamples(command, 'flowsieve train captures/ --out my-models', 'flowsieve train iscx/ --representation bytes --out paper-models');
+  addExamples(
+    command,
+    'flowsieve train captures/ --out my-models',
+    'flowsieve train iscx/ --representation bytes --out paper-models',
+  );
 }
 
 function defineEvaluate(program: Command): void {
@@ -67,9 +77,15 @@ function defineEvaluate(program: Command): void {
     .description('score the labels against known ones')
     .argument('<dir>', 'captures with a labels.csv, or in service/application/ folders')
     .addOption(choiceOption('-f, --format <format>', 'output format', REPORT_FORMATS))
-    .action(async (folder: string, options: EvaluateOptions) => (await import('./commands/evaluate.ts')).evaluate(folder, options));
+    .action(async (folder: string, options: EvaluateOptions) =>
+      (await import('./commands/evaluate.ts')).evaluate(folder, options),
+    );
   addLabellingOptions(command);
-  addExamples(command, 'flowsieve evaluate captures/ --hide-names', 'flowsieve evaluate captures/ --model-only --models my-models');
+  addExamples(
+    command,
+    'flowsieve evaluate captures/ --hide-names',
+    'flowsieve evaluate captures/ --model-only --models my-models',
+  );
 }
 
 function defineReproduce(program: Command): void {
@@ -78,7 +94,9 @@ function defineReproduce(program: Command): void {
     .description("run the paper's experiments")
     .argument('<dir>', 'captures in service/application/ folders')
     .addOption(choiceOption('-f, --format <format>', 'output format', REPORT_FORMATS))
-    .action(async (folder: string, options: ReproduceOptions) => (await import('./commands/reproduce.ts')).reproduce(folder, options));
+    .action(async (folder: string, options: ReproduceOptions) =>
+      (await import('./commands/reproduce.ts')).reproduce(folder, options),
+    );
   addCaptureOptions(command, 'wasm');
   addSeedOption(command);
   addPaperOptions(command);

@@ -19,7 +19,10 @@ applications:
 
 it.each([
   ['a byte order mark and CRLF', `\ufeff${CLEAN.replaceAll('\n', '\r\n')}`],
-  ['other letter case', CLEAN.replace('chat/talk', 'Chat/Talk').replace('talk.example', 'TALK.Example.').replace('udp', 'UDP')],
+  [
+    'other letter case',
+    CLEAN.replace('chat/talk', 'Chat/Talk').replace('talk.example', 'TALK.Example.').replace('udp', 'UDP'),
+  ],
   ['a number for the DSCP', CLEAN.replace('AF41', '34')],
   ['one item without brackets', CLEAN.replace('[talk.example]', 'talk.example')],
   ['empty lines and a title', `# Our catalog\n\n${CLEAN.replaceAll('\n', '\n\n')}`],
@@ -50,7 +53,14 @@ describe('the built-in catalog', async () => {
   it("has the paper's 24 services and its six applications", () => {
     expect(services.filter((service) => service.class !== 'general')).toHaveLength(24);
     expect(applications.filter(({ domains }) => domains.length > 0).map(applicationPath)).toEqual(
-      expect.arrayContaining(['chat/aim', 'chat/messenger', 'email/gmail', 'chat/hangouts', 'chat/icq', 'video-streaming/youtube']),
+      expect.arrayContaining([
+        'chat/aim',
+        'chat/messenger',
+        'email/gmail',
+        'chat/hangouts',
+        'chat/icq',
+        'video-streaming/youtube',
+      ]),
     );
   });
 

@@ -27,7 +27,10 @@ export function parseCatalog(text: string): Catalog {
     throw new FlowsieveError('bad-input', `line ${lineCounter.linePos(offset).line}: ${cause}`);
   };
   const refuse: Refuse = (path, cause) =>
-    refuseAt(offsetOf(document, path), `${path.filter((key) => typeof key === 'string').join('.') || 'catalog'}: ${cause}`);
+    refuseAt(
+      offsetOf(document, path),
+      `${path.filter((key) => typeof key === 'string').join('.') || 'catalog'}: ${cause}`,
+    );
 
   for (const error of document.errors) refuseAt(error.pos[0], error.message);
   const result = catalogFileSchema.safeParse(toPlainData(document));

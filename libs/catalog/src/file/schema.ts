@@ -31,7 +31,10 @@ function readAs<Value>(expected: string, read: (text: string) => Value | undefin
 
 /** One item may stand without brackets, and a key with nothing after it is an empty list. */
 function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
-  return z.preprocess((value) => (Array.isArray(value) ? (value as unknown[]) : value == null ? [] : [value]), z.array(item));
+  return z.preprocess(
+    (value) => (Array.isArray(value) ? (value as unknown[]) : value == null ? [] : [value]),
+    z.array(item),
+  );
 }
 
 const dscp = readAs(`a DSCP: use DF, LE, CS1 to CS5, AF11 to AF43, EF or 0 to ${MAX_SUBSCRIBER_DSCP}`, (name) =>

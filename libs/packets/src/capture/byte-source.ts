@@ -54,7 +54,7 @@ export interface GunzipSource extends ByteSource {
 /** Inflates `head`, which was already taken from `source`, and then the rest. */
 export function gunzipSource(head: Buffer, source: ByteSource): GunzipSource {
   async function* compressed(): AsyncGenerator<Buffer> {
-    for (let chunk = head; chunk.length > 0; ) {
+    for (let chunk = head; chunk.length > 0;) {
       yield chunk;
       chunk = Buffer.allocUnsafe(CHUNK_BYTES);
       chunk = chunk.subarray(0, await source.read(chunk, 0, CHUNK_BYTES));

@@ -97,7 +97,7 @@ export class PcapngParser implements RecordParser {
     if (this.interfaces.length === MAX_INTERFACES) throw this.damaged(body, `is past ${MAX_INTERFACES} interfaces`);
     let ticksPerSecond = MICROSECONDS_PER_SECOND;
     let timeOffset = 0;
-    for (let at = body + INTERFACE_OPTIONS; at + 4 <= end; ) {
+    for (let at = body + INTERFACE_OPTIONS; at + 4 <= end;) {
       const code = view.getUint16(at, littleEndian);
       const size = view.getUint16(at + 2, littleEndian);
       at += 4;

@@ -31,10 +31,15 @@ describe.each([
 ])('%s', (_, write) => {
   it('gives back what was written, however it is chunked or compressed', () =>
     fc.assert(
-      fc.asyncProperty(anyFrames, fc.integer({ min: 1, max: 300 }), fc.boolean(), async (frames, chunkBytes, zipped) => {
-        const file = write(frames);
-        expect(await read(zipped ? gzipSync(file) : file, chunkBytes)).toEqual({ frames });
-      }),
+      fc.asyncProperty(
+        anyFrames,
+        fc.integer({ min: 1, max: 300 }),
+        fc.boolean(),
+        async (frames, chunkBytes, zipped) => {
+          const file = write(frames);
+          expect(await read(zipped ? gzipSync(file) : file, chunkBytes)).toEqual({ frames });
+        },
+      ),
     ));
 
   it('gives every whole packet of a cut-off file, and the offset of the cut', async () => {

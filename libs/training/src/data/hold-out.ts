@@ -10,9 +10,15 @@ const byName = new Intl.Collator('en', { numeric: true }).compare;
  */
 export function holdOutLatest(examples: readonly Example[]): { earlier: Example[]; latest: Example[] } {
   const latest = new Set<Example>();
-  for (const group of groupBy(examples, ({ source, service, application }) => `${source} ${service}/${application ?? ''}`).values()) {
-    const captures = [...groupBy(group, ({ capture }) => capture)].sort(([a], [b]) => byName(a, b)).map(([, own]) => own);
-    const units = captures.length > 1 ? captures : group.toSorted((a, b) => a.report.start - b.report.start).map((each) => [each]);
+  for (const group of groupBy(
+    examples,
+    ({ source, service, application }) => `${source} ${service}/${application ?? ''}`,
+  ).values()) {
+    const captures = [...groupBy(group, ({ capture }) => capture)]
+      .sort(([a], [b]) => byName(a, b))
+      .map(([, own]) => own);
+    const units =
+      captures.length > 1 ? captures : group.toSorted((a, b) => a.report.start - b.report.start).map((each) => [each]);
     let room = HELD_OUT_SHARE * group.length;
     for (const unit of units.slice(1).reverse()) {
       if (unit.length > 2 * room) break;

@@ -41,14 +41,20 @@ async function findInFolder(folder: string, services: ReadonlySet<string>): Prom
   const labelsFile = names.find((name) => name.toLowerCase() === LABELS_FILE);
   if (labelsFile !== undefined) return fromLabelsFile(join(folder, labelsFile), services);
 
-  const paths = names.filter((name) => CAPTURE_NAME.test(name) && !basename(name).startsWith('.')).map((name) => join(folder, name));
-  if (paths.length === 0) throw new FlowsieveError('bad-input', `${folder}: holds no ${LABELS_FILE} and no .pcap or .pcapng file`);
+  const paths = names
+    .filter((name) => CAPTURE_NAME.test(name) && !basename(name).startsWith('.'))
+    .map((name) => join(folder, name));
+  if (paths.length === 0)
+    throw new FlowsieveError('bad-input', `${folder}: holds no ${LABELS_FILE} and no .pcap or .pcapng file`);
   const foldersOf = (path: string): string[] => relative(folder, path).split(sep).slice(0, -1).map(toId);
   if (!paths.some((path) => services.has(foldersOf(path)[0]))) return paths.map(byRules);
   return paths.map((path) => {
     const folders = foldersOf(path);
     if (!services.has(folders[0])) {
-      throw new FlowsieveError('bad-input', `${path}: not in a folder named after a service of the catalog, as the others are`);
+      throw new FlowsieveError(
+        'bad-input',
+        `${path}: not in a folder named after a service of the catalog, as the others are`,
+      );
     }
     const label = { service: folders[0], application: folders.at(1)?.replace(/[^a-z\d-]/g, '-') ?? null };
     return { path, source: folder, labelling: { kind: 'folder', label } };

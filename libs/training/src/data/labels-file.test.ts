@@ -21,8 +21,11 @@ it('reads the same labels however a spreadsheet saves them', () => {
   });
   fc.assert(
     fc.property(style, ({ delimiter, newline, title, cell, order, upperCase }) => {
-      const write = (text: string) => cell.replace('x', upperCase && !text.endsWith('.pcap') ? text.toUpperCase() : text);
-      const lines = [...TABLE, order.map(() => '')].map((row) => order.map((column) => write(row[column])).join(delimiter));
+      const write = (text: string) =>
+        cell.replace('x', upperCase && !text.endsWith('.pcap') ? text.toUpperCase() : text);
+      const lines = [...TABLE, order.map(() => '')].map((row) =>
+        order.map((column) => write(row[column])).join(delimiter),
+      );
       expect(parseLabels(title + lines.join(newline), services)).toEqual(parseLabels(CLEAN, services));
     }),
   );
@@ -46,7 +49,10 @@ it.each([
   [CLEAN.replace('192.0.2.1', '192.0.2'), 'line 2: server "192.0.2" is not an IP address'],
   [CLEAN.replace('server_port', 'port'), 'no header line names the columns server_port'],
   [CLEAN.replace('two.pcap', '"two.pcap'), 'line 3: Quoted field unterminated'],
-  [`${CLEAN}\n${TABLE[1].join(',').replace('signal', 'viber')}`, 'line 4: an earlier line labels this flow chat/signal'],
+  [
+    `${CLEAN}\n${TABLE[1].join(',').replace('signal', 'viber')}`,
+    'line 4: an earlier line labels this flow chat/signal',
+  ],
   [TABLE[0].join(','), 'no labels'],
 ])('names the line and the cause %#', (text, message) => {
   expect(() => parseLabels(text, services)).toThrow(message);

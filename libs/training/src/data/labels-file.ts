@@ -23,13 +23,22 @@ const DELIMITERS = [',', ';', '\t', '|'];
 const MAX_HEADER_LINE = 50;
 
 /** The same for both orders of the two ends. */
-export function flowKey(protocol: string, client: string, clientPort: number, server: string, serverPort: number): string {
+export function flowKey(
+  protocol: string,
+  client: string,
+  clientPort: number,
+  server: string,
+  serverPort: number,
+): string {
   return `${protocol} ${[`${client} ${clientPort}`, `${server} ${serverPort}`].sort().join(' ')}`;
 }
 
 /** Turns "Video Streaming" into `video-streaming`. */
 export function toId(text: string): string {
-  return text.trim().toLowerCase().replace(/[\s_]+/g, '-');
+  return text
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_]+/g, '-');
 }
 
 export function readLabels(path: string, services: ReadonlySet<string>): Promise<LabelRow[]> {
@@ -83,7 +92,9 @@ function findHeader(lines: string[]): { headerLine: number; delimiter: string; c
       const missing = REQUIRED_COLUMNS.filter((name) => !columns.includes(name));
       if (missing.length < fewestMissing.length) fewestMissing = missing;
       if (missing.length > 0) continue;
-      const twice = [...REQUIRED_COLUMNS, 'application'].find((name) => columns.indexOf(name) !== columns.lastIndexOf(name));
+      const twice = [...REQUIRED_COLUMNS, 'application'].find(
+        (name) => columns.indexOf(name) !== columns.lastIndexOf(name),
+      );
       if (twice) throw new FlowsieveError('bad-input', `line ${headerLine + 1}: there are two columns named ${twice}`);
       return { headerLine, delimiter, columns };
     }
@@ -91,16 +102,26 @@ function findHeader(lines: string[]): { headerLine: number; delimiter: string; c
   throw new FlowsieveError('bad-input', `no header line names the columns ${fewestMissing.join(', ')}`);
 }
 
-function toRow(cell: (name: string) => string, services: ReadonlySet<string>, refuse: (cause: string) => never): LabelRow {
+function toRow(
+  cell: (name: string) => string,
+  services: ReadonlySet<string>,
+  refuse: (cause: string) => never,
+): LabelRow {
   const required = (name: string): string => cell(name) || refuse(`${name} is empty`);
   const address = (name: string): string => {
     const prefix = parsePrefix(required(name).replace(/^\[(.*)\]$/, '$1'));
-    return prefix?.bits === 128 ? formatAddress(prefix.words, 0) : refuse(`${name} "${cell(name)}" is not an IP address`);
+    return prefix?.bits === 128
+      ? formatAddress(prefix.words, 0)
+      : refuse(`${name} "${cell(name)}" is not an IP address`);
   };
   const port = (name: string): number => {
     // A port is whole and has at most five digits, so a separator before exactly three can only group thousands.
-    const digits = required(name).replace(/^(\d\d?)[.,'\s](\d{3})\b/, '$1$2').replace(/[.,]00?$/, '');
-    return /^\d+$/.test(digits) && Number(digits) <= 0xffff ? Number(digits) : refuse(`${name} "${cell(name)}" is not a port`);
+    const digits = required(name)
+      .replace(/^(\d\d?)[.,'\s](\d{3})\b/, '$1$2')
+      .replace(/[.,]00?$/, '');
+    return /^\d+$/.test(digits) && Number(digits) <= 0xffff
+      ? Number(digits)
+      : refuse(`${name} "${cell(name)}" is not a port`);
   };
   const capture = required('capture').replaceAll('\\', '/').replace(/^\.\//, '');
   const written = required('protocol').toLowerCase();

@@ -73,7 +73,8 @@ export async function fit<Sample>(
     // Lets signals and progress through.
     await setImmediate();
   }
-  if (!weights.every(Number.isFinite)) throw new FlowsieveError('bad-usage', 'training diverged: lower the learning rate');
+  if (!weights.every(Number.isFinite))
+    throw new FlowsieveError('bad-usage', 'training diverged: lower the learning rate');
   return weights;
 }
 

@@ -24,13 +24,19 @@ it.each([1, 2])('agree with finite differences at stride %i', (stride) => {
   const targets = tf.tensor2d([1, 0, 0, 0, 0, 1], [2, 3]);
   const lossWith = (index: number, change: number) => {
     const tensors = weightTensors(backend, architecture, weights.with(index, weights[index] + change));
-    const shares = tf.softmax(forward(backend, architecture.layers, tensors, batch)[architecture.layers.length + 1]).dataSync();
+    const shares = tf
+      .softmax(forward(backend, architecture.layers, tensors, batch)[architecture.layers.length + 1])
+      .dataSync();
     return -(Math.log(shares[0]) + Math.log(shares[5])) / 2;
   };
 
-  const computed = gradients(backend, architecture.layers, weightTensors(backend, architecture, weights), batch, targets).flatMap(
-    (part) => [...part.dataSync()],
-  );
+  const computed = gradients(
+    backend,
+    architecture.layers,
+    weightTensors(backend, architecture, weights),
+    batch,
+    targets,
+  ).flatMap((part) => [...part.dataSync()]);
   expect(computed).toHaveLength(weights.length);
   expect(computed.filter((slope) => Math.abs(slope) > 0.02).length).toBeGreaterThan(weights.length / 4);
   for (const [index, slope] of computed.entries()) {

@@ -7,7 +7,13 @@ import type { Tensor, Tensor2D, Tensor4D } from '@tensorflow/tfjs-core';
  * TensorFlow.js's own gradients use transposed matrix products, which on Wasm fall back to scalar loops, and a filter
  * kernel that Wasm lacks. These use only what both backends run fast.
  */
-export function gradients(backend: Backend, layers: Layer[], weights: Tensor[], batch: Tensor4D, targets: Tensor2D): Tensor[] {
+export function gradients(
+  backend: Backend,
+  layers: Layer[],
+  weights: Tensor[],
+  batch: Tensor4D,
+  targets: Tensor2D,
+): Tensor[] {
   const { tf } = backend;
   const count = batch.shape[0];
   const values = forward(backend, layers, weights, batch);
@@ -29,7 +35,8 @@ export function gradients(backend: Backend, layers: Layer[], weights: Tensor[], 
     const biasGradient = tf.matMul(tf.ones([1, rows.shape[0]]), rows);
     if (layer?.kind === 'conv') {
       result.unshift(filterGradient(backend, input, slope as Tensor4D, layer.size, layer.stride), biasGradient);
-      if (index > 0) slope = tf.conv2dTranspose(slope as Tensor4D, kernel as Tensor4D, input.shape, layer.stride, 'valid');
+      if (index > 0)
+        slope = tf.conv2dTranspose(slope as Tensor4D, kernel as Tensor4D, input.shape, layer.stride, 'valid');
     } else {
       result.unshift(tf.matMul(tf.transpose(tf.reshape(input, [count, -1])), rows), biasGradient);
       if (index > 0) slope = tf.matMul(rows, tf.transpose(kernel));
@@ -39,7 +46,20 @@ export function gradients(backend: Backend, layers: Layer[], weights: Tensor[], 
 }
 
 /** A convolution of the input with the slope, in which the batch takes the place of the channels. */
-function filterGradient({ tf }: Backend, input: Tensor4D, slope: Tensor4D, size: [number, number], stride: number): Tensor {
-  const swapped = tf.conv2d(tf.transpose(input, [3, 1, 2, 0]), tf.transpose(slope, [1, 2, 0, 3]), 1, 'valid', 'NHWC', stride);
+function filterGradient(
+  { tf }: Backend,
+  input: Tensor4D,
+  slope: Tensor4D,
+  size: [number, number],
+  stride: number,
+): Tensor {
+  const swapped = tf.conv2d(
+    tf.transpose(input, [3, 1, 2, 0]),
+    tf.transpose(slope, [1, 2, 0, 3]),
+    1,
+    'valid',
+    'NHWC',
+    stride,
+  );
   return tf.transpose(tf.slice(swapped, [0, 0, 0, 0], [-1, ...size, -1]), [1, 2, 0, 3]);
 }

@@ -28,7 +28,8 @@ export function adamW(peakRate: number, weightDecay: number): Optimiser {
       const slope = gradient[index];
       mean[index] = MEAN_DECAY * mean[index] + (1 - MEAN_DECAY) * slope;
       variance[index] = VARIANCE_DECAY * variance[index] + (1 - VARIANCE_DECAY) * slope * slope;
-      weights[index] = kept * weights[index] - (stepSize * mean[index]) / (Math.sqrt(variance[index] * varianceScale) + EPSILON);
+      weights[index] =
+        kept * weights[index] - (stepSize * mean[index]) / (Math.sqrt(variance[index] * varianceScale) + EPSILON);
     }
   };
 }

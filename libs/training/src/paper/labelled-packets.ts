@@ -23,7 +23,10 @@ export async function readLabelledPackets(
 ): Promise<LabelledPacket[]> {
   // Rules judge whole flows, so their labels are found in a pass of their own.
   const unlabelled = captures.filter(({ labelling }) => labelling.kind === 'rules');
-  const ruled = groupBy((await readExamples(unlabelled, new CaptureFlows({ rules }), listener)).examples, ({ capture }) => capture);
+  const ruled = groupBy(
+    (await readExamples(unlabelled, new CaptureFlows({ rules }), listener)).examples,
+    ({ capture }) => capture,
+  );
   const labelled = captures.map(({ labelling, ...capture }): LabelledCapture => {
     if (labelling.kind === 'rows') return { ...capture, labelling };
     if (labelling.kind === 'folder') return { ...capture, labelling: { ...labelling, includesBackground: true } };

@@ -16,16 +16,38 @@ export async function trainPaperModelSet(
   onProgress: OnStepProgress,
 ): Promise<ModelSet> {
   const byService = groupBy(packets, ({ service }) => service);
-  if (byService.size < 2) throw new FlowsieveError('bad-input', `training needs 2 services, and the data has ${byService.size}`);
-  const divisible = [...byService].filter(([, own]) => own.some(({ application }) => application !== own[0].application));
+  if (byService.size < 2)
+    throw new FlowsieveError('bad-input', `training needs 2 services, and the data has ${byService.size}`);
+  const divisible = [...byService].filter(([, own]) =>
+    own.some(({ application }) => application !== own[0].application),
+  );
   const applications = new Map<string, Model>();
   const progressOf = (step: string, done: number) => (fraction: number) => {
     onProgress((done + fraction) / (1 + divisible.length), step);
   };
-  const service = await trainPaperModel(backend, packets, (packet) => packet.service, SERVICE_SIDE, parameters, random, progressOf('services', 0));
+  const service = await trainPaperModel(
+    backend,
+    packets,
+    (packet) => packet.service,
+    SERVICE_SIDE,
+    parameters,
+    random,
+    progressOf('services', 0),
+  );
   for (const [id, own] of divisible) {
     const progress = progressOf(id, 1 + applications.size);
-    applications.set(id, await trainPaperModel(backend, own, (packet) => packet.application, APPLICATION_SIDE, parameters, random, progress));
+    applications.set(
+      id,
+      await trainPaperModel(
+        backend,
+        own,
+        (packet) => packet.application,
+        APPLICATION_SIDE,
+        parameters,
+        random,
+        progress,
+      ),
+    );
   }
   return { representation: 'bytes', service, applications };
 }

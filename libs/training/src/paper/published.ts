@@ -4,7 +4,12 @@ const DRAWN = 10_200;
 const TIMED_PACKETS = 22_626;
 
 /** The paper's own figures: Table II, Figures 4 and 5, and the text on Figure 6. Its video service is YouTube. */
-export const PUBLISHED: { full: MatrixResult; reduced: MatrixResult; time_saved: number; single_service_least: number } = {
+export const PUBLISHED: {
+  full: MatrixResult;
+  reduced: MatrixResult;
+  time_saved: number;
+  single_service_least: number;
+} = {
   full: {
     services: {
       chat: { maximum: 0.9997, average: 0.9995, minimum: 0.9994, errors: 5.4, drawn: DRAWN },

@@ -62,7 +62,10 @@ export async function reproduce(
   random: Random,
   onProgress: OnStepProgress,
 ): Promise<Reproduction> {
-  const services = [...groupBy(packets, serviceOf)].map(([id, own]) => ({ id, count: new Set(own.map(applicationOf)).size }));
+  const services = [...groupBy(packets, serviceOf)].map(([id, own]) => ({
+    id,
+    count: new Set(own.map(applicationOf)).size,
+  }));
   const richest = services.sort((a, b) => b.count - a.count).at(0);
   if (services.length < 2 || !richest || richest.count < 2) {
     throw new FlowsieveError('bad-input', 'the experiments need two services, and two applications in one of them');
@@ -89,7 +92,8 @@ export async function reproduce(
     }));
     const single = await train(ofRichest(seen), applicationOf, APPLICATION_SIDE);
     const flat = await train(seen, applicationOf, SERVICE_SIDE);
-    const overall = (result: MatrixResult): number => mean(Object.values(result.services).map(({ average }) => average));
+    const overall = (result: MatrixResult): number =>
+      mean(Object.values(result.services).map(({ average }) => average));
     return {
       service_full: overall(full),
       service_reduced: overall(reduced),
@@ -124,7 +128,13 @@ function drawAccuracies(hits: Map<string, number[]>, random: Random): Record<str
   return mapValues(hits, (own) => {
     const accuracies = Array.from({ length: DRAWS }, () => mean(random.shuffled(own).slice(0, drawn)));
     const average = mean(accuracies);
-    return { maximum: Math.max(...accuracies), average, minimum: Math.min(...accuracies), errors: (1 - average) * drawn, drawn };
+    return {
+      maximum: Math.max(...accuracies),
+      average,
+      minimum: Math.min(...accuracies),
+      errors: (1 - average) * drawn,
+      drawn,
+    };
   });
 }
 

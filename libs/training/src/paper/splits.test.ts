@@ -25,7 +25,8 @@ it.each([
   ['10.0.0.1', '10.9.9.9'],
   ['2001:db8::1', 'fd00::9'],
 ])('masks addresses like %s, and nothing else', (first, second) => {
-  const masked = (client: string, server: string, text: string) => maskAddresses(new Uint8Array(new Conversation(client, 1, server, 2).up(text)));
+  const masked = (client: string, server: string, text: string) =>
+    maskAddresses(new Uint8Array(new Conversation(client, 1, server, 2).up(text)));
   expect(masked(first, second, 'a')).toEqual(masked(second, first, 'a'));
   expect(masked(first, second, 'a')).not.toEqual(masked(first, second, 'b'));
 });

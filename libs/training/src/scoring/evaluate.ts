@@ -12,7 +12,12 @@ export interface Evaluation {
   application: Score;
 }
 
-export function evaluate(backend: Backend, models: ModelSet, catalog: Catalog, { examples, unmatched }: Examples): Evaluation {
+export function evaluate(
+  backend: Backend,
+  models: ModelSet,
+  catalog: Catalog,
+  { examples, unmatched }: Examples,
+): Evaluation {
   const scored = oneForEachLabel(examples);
   const reports = scored.map(({ report }) => report);
   const answers = new Labeller(backend, models, catalog).label(reports);
@@ -43,7 +48,10 @@ export function evaluate(backend: Backend, models: ModelSet, catalog: Catalog, {
 /** Where timeouts or reused ports make several flows of one label, the largest speaks for all their bytes. */
 export function oneForEachLabel(examples: readonly Example[]): (Example & { bytes: number })[] {
   const bytesOf = ({ bytesUp, bytesDown }: FlowReport): number => bytesUp + bytesDown;
-  const groups = groupBy(examples, ({ capture, report }) => `${capture} ${report.subscriber ?? ''} ${keyOfReport(report)}`);
+  const groups = groupBy(
+    examples,
+    ({ capture, report }) => `${capture} ${report.subscriber ?? ''} ${keyOfReport(report)}`,
+  );
   return [...groups.values()].map((parts) => ({
     ...parts.reduce((largest, part) => (bytesOf(part.report) > bytesOf(largest.report) ? part : largest)),
     bytes: parts.reduce((sum, { report }) => sum + bytesOf(report), 0),

@@ -48,10 +48,15 @@ export function score(outcomes: readonly Outcome[]): Score {
   const labels = byTruth.map(([label, own]): [string, LabelFigures] => {
     const hits = own.filter(({ answer }) => answer === label).length;
     const answers = byAnswer.get(label)?.length ?? 0;
-    return [label, { ...figures(own), precision: answers ? hits / answers : null, f1: (2 * hits) / (own.length + answers) }];
+    return [
+      label,
+      { ...figures(own), precision: answers ? hits / answers : null, f1: (2 * hits) / (own.length + answers) },
+    ];
   });
   const countAnswers = (own: Outcome[]): Record<string, number> =>
-    Object.fromEntries([...groupBy(own, ({ answer }) => answer ?? UNKNOWN)].map(([answer, { length }]) => [answer, length]));
+    Object.fromEntries(
+      [...groupBy(own, ({ answer }) => answer ?? UNKNOWN)].map(([answer, { length }]) => [answer, length]),
+    );
   return {
     ...figures(outcomes),
     macro_f1: labels.reduce((sum, [, { f1 }]) => sum + f1, 0) / labels.length,

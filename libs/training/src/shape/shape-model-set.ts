@@ -38,7 +38,8 @@ export async function trainShapeModelSet(
   const examples = all.filter(({ report }) => report.windows.length > 0);
   const services = groupLabels(examples, ({ service }) => service, MIN_FLOWS_PER_LABEL);
   if (services.size < 2) throw tooLittleData(examples);
-  const budget = samples ?? Math.min(SERVICE_SAMPLES.most, Math.max(SERVICE_SAMPLES.least, SAMPLES_PER_FLOW * examples.length));
+  const budget =
+    samples ?? Math.min(SERVICE_SAMPLES.most, Math.max(SERVICE_SAMPLES.least, SAMPLES_PER_FLOW * examples.length));
   const { earlier, latest } = holdOutLatest(examples);
   const train = (seen: Example[], pass: number, step: string): Promise<ModelSet> => {
     const lessons = planLessons(examples, new Set(seen), budget);
@@ -49,10 +50,18 @@ export async function trainShapeModelSet(
   const trial = await train(earlier, 0, 'trial');
   const final = await train(examples, 1, 'final');
 
-  const service = calibrate(tryOut(backend, trial.service, latest, (each) => each.service), SERVICE_STRICTNESS);
+  const service = calibrate(
+    tryOut(backend, trial.service, latest, (each) => each.service),
+    SERVICE_STRICTNESS,
+  );
   // Most services hold out too few flows for a calibration of their own.
   const applicationTrials = [...trial.applications].flatMap(([id, model]) =>
-    tryOut(backend, model, latest.filter((each) => each.service === id), (each) => each.application),
+    tryOut(
+      backend,
+      model,
+      latest.filter((each) => each.service === id),
+      (each) => each.application,
+    ),
   );
   const application = calibrate(applicationTrials, APPLICATION_STRICTNESS);
   const calibrated = (models: ModelSet): ModelSet => ({
@@ -78,14 +87,26 @@ function planLessons(examples: Example[], seen: Set<Example>, samples: number): 
     const known = groupLabels(own, ({ application }) => application, MIN_FLOWS_PER_LABEL);
     if (![...known.keys()].some((application) => application !== OTHER_APPLICATION)) continue;
     // Other services' flows and this one's rare applications show the model what it does not know.
-    const strangers = [...seen].filter((each) => each.service !== service || (each.application !== null && !known.has(each.application)));
+    const strangers = [...seen].filter(
+      (each) => each.service !== service || (each.application !== null && !known.has(each.application)),
+    );
     const share = APPLICATION_SAMPLE_SHARE * Math.sqrt(own.length / examples.length);
-    applications.set(service, { recipe: APPLICATION_RECIPE, known: onlySeen(known), strangers, samples: share * samples });
+    applications.set(service, {
+      recipe: APPLICATION_RECIPE,
+      known: onlySeen(known),
+      strangers,
+      samples: share * samples,
+    });
   }
   return { service: { recipe: SERVICE_RECIPE, known: onlySeen(services), strangers: [], samples }, applications };
 }
 
-async function trainLessons(backend: Backend, lessons: Lessons, random: Random, onProgress: OnStepProgress): Promise<ModelSet> {
+async function trainLessons(
+  backend: Backend,
+  lessons: Lessons,
+  random: Random,
+  onProgress: OnStepProgress,
+): Promise<ModelSet> {
   const total = [lessons.service, ...lessons.applications.values()].reduce((sum, { samples }) => sum + samples, 0);
   let done = 0;
   const learn = async (name: string, lesson: Lesson): Promise<Model> => {
@@ -95,12 +116,21 @@ async function trainLessons(backend: Backend, lessons: Lessons, random: Random, 
     done += lesson.samples;
     return model;
   };
-  const models: ModelSet = { representation: 'shape', service: await learn('services', lessons.service), applications: new Map() };
+  const models: ModelSet = {
+    representation: 'shape',
+    service: await learn('services', lessons.service),
+    applications: new Map(),
+  };
   for (const [service, lesson] of lessons.applications) models.applications.set(service, await learn(service, lesson));
   return models;
 }
 
-function tryOut(backend: Backend, model: Model, examples: Example[], labelOf: (example: Example) => string | null): Trial[] {
+function tryOut(
+  backend: Backend,
+  model: Model,
+  examples: Example[],
+  labelOf: (example: Example) => string | null,
+): Trial[] {
   const labelled = examples.filter((example) => labelOf(example) !== null);
   const classifier = new Classifier(backend, 'shape', model);
   const predictions = classifier.predict(labelled.map(({ report }) => report));
@@ -111,13 +141,19 @@ function tryOut(backend: Backend, model: Model, examples: Example[], labelOf: (e
 }
 
 /** In the order of the labels' names. */
-function groupLabels(examples: Example[], labelOf: (example: Example) => string | null, least: number): Map<string, Example[]> {
+function groupLabels(
+  examples: Example[],
+  labelOf: (example: Example) => string | null,
+  least: number,
+): Map<string, Example[]> {
   const groups = [...groupBy(examples, labelOf)].filter((group): group is [string, Example[]] => group[0] !== null);
   return new Map(groups.filter(([, own]) => own.length >= least).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 function tooLittleData(examples: Example[]): FlowsieveError {
-  const counts = [...groupLabels(examples, ({ service }) => service, 1)].map(([service, own]) => `${service} ${own.length}`);
+  const counts = [...groupLabels(examples, ({ service }) => service, 1)].map(
+    ([service, own]) => `${service} ${own.length}`,
+  );
   return new FlowsieveError(
     'bad-input',
     `too little data: training needs 2 services with ${MIN_FLOWS_PER_LABEL} labelled flows each, and found ${counts.join(', ') || 'none'}`,

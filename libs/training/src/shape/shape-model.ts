@@ -32,11 +32,24 @@ export interface Recipe {
 
 /** A convolution over each packet's row, then dense layers, for which a packet's place in the dialogue matters. */
 function layersOf(filters: number, ...widths: number[]): Layer[] {
-  return [{ kind: 'conv', size: [1, 1], stride: 1, filters }, ...widths.map((units): Layer => ({ kind: 'dense', units }))];
+  return [
+    { kind: 'conv', size: [1, 1], stride: 1, filters },
+    ...widths.map((units): Layer => ({ kind: 'dense', units })),
+  ];
 }
 
-export const SERVICE_RECIPE: Recipe = { side: SERVICE_SIDE, layers: layersOf(24, 192, 128), labelPower: 0.7, prototypesPerLabel: 128 };
-export const APPLICATION_RECIPE: Recipe = { side: APPLICATION_SIDE, layers: layersOf(12, 80, 48), labelPower: 0.5, prototypesPerLabel: 64 };
+export const SERVICE_RECIPE: Recipe = {
+  side: SERVICE_SIDE,
+  layers: layersOf(24, 192, 128),
+  labelPower: 0.7,
+  prototypesPerLabel: 128,
+};
+export const APPLICATION_RECIPE: Recipe = {
+  side: APPLICATION_SIDE,
+  layers: layersOf(12, 80, 48),
+  labelPower: 0.5,
+  prototypesPerLabel: 64,
+};
 
 export interface Lesson {
   recipe: Recipe;
@@ -56,7 +69,12 @@ const OUTLIER_SHARE = 0.2;
 const STRANGER_SHARE = 0.3;
 
 /** An uncalibrated model, whose last output is "none of these". */
-export async function trainShapeModel(backend: Backend, lesson: Lesson, random: Random, onProgress: OnProgress): Promise<Model> {
+export async function trainShapeModel(
+  backend: Backend,
+  lesson: Lesson,
+  random: Random,
+  onProgress: OnProgress,
+): Promise<Model> {
   const { side, layers, prototypesPerLabel } = lesson.recipe;
   const labels = [...lesson.known.keys(), null];
   const plan = {
@@ -70,7 +88,14 @@ export async function trainShapeModel(backend: Backend, lesson: Lesson, random: 
     optimiser: adamW(PEAK_RATE, WEIGHT_DECAY),
     draw: createDraw(lesson, random),
   };
-  const model: Model = { side, layers, labels, weights: await fit(backend, plan, random, onProgress), prototypes: [], ...UNCALIBRATED };
+  const model: Model = {
+    side,
+    layers,
+    labels,
+    weights: await fit(backend, plan, random, onProgress),
+    prototypes: [],
+    ...UNCALIBRATED,
+  };
   const classifier = new Classifier(backend, 'shape', model);
   const prototypes = [...lesson.known.values()].map((examples) => {
     const windows = examples.flatMap(({ report }) => shapeMatrices.votesOf({ ...report, earlierWindows: [] }));
@@ -83,9 +108,15 @@ export async function trainShapeModel(backend: Backend, lesson: Lesson, random: 
 
 function createDraw({ recipe, known, strangers }: Lesson, random: Random): () => Draw<PacketWindow> {
   const none = known.size;
-  const targets = new Map([...known.values()].flatMap((examples, target) => examples.map((example) => [example, target])));
+  const targets = new Map(
+    [...known.values()].flatMap((examples, target) => examples.map((example) => [example, target])),
+  );
   const drawKnown = balancedSampler(known.values(), recipe.labelPower, random);
-  const drawStranger = balancedSampler(groupBy(strangers, ({ application }) => application).values(), recipe.labelPower, random);
+  const drawStranger = balancedSampler(
+    groupBy(strangers, ({ application }) => application).values(),
+    recipe.labelPower,
+    random,
+  );
   const windowOf = ({ report }: Example): PacketWindow => {
     const later = random.chance(LATER_WINDOW_SHARE) ? report.windows.slice(1).filter(isUsable) : [];
     return later.length > 0 ? random.pick(later) : report.windows[0];

@@ -13,7 +13,11 @@ export interface Trace extends Omit<PacketWindow, 'packets'> {
 }
 
 export function toTrace({ isUdp, atOpening, offset, packets }: PacketWindow): Trace {
-  const steps = packets.map((packet) => ({ size: packetSize(packet), fromServer: isFromServer(packet), gap: gapOfCode(gapCode(packet)) }));
+  const steps = packets.map((packet) => ({
+    size: packetSize(packet),
+    fromServer: isFromServer(packet),
+    gap: gapOfCode(gapCode(packet)),
+  }));
   return { isUdp, atOpening, offset, steps };
 }
 

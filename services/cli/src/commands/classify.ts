@@ -20,7 +20,9 @@ export async function classify(paths: string[], options: ClassifyOptions): Promi
     throw new FlowsieveError('bad-usage', '--packets needs --models from `flowsieve train --representation bytes`');
   }
   const labeller = new Labeller(backend, models, catalog);
-  const reader = options.packets ? new CapturePackets() : new CaptureFlows({ ...trackerOptions, maxFlows: options.maxFlows });
+  const reader = options.packets
+    ? new CapturePackets()
+    : new CaptureFlows({ ...trackerOptions, maxFlows: options.maxFlows });
   const printer = createFlowPrinter(options.format);
   // Rows on the same terminal would tear the bar, and show progress anyway.
   const progress = new Progress(options.format === 'table' || !process.stdout.isTTY);

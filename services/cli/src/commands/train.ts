@@ -57,7 +57,9 @@ export async function train(paths: string[], options: TrainOptions, command: Com
     await access(options.out, constants.W_OK);
   });
   const job = { options, catalog, captures, backend, progress: new Progress() };
-  const { models, figures } = await (options.representation === 'bytes' ? trainOnBytes(job) : trainOnShapes(job)).finally(job.progress.clear);
+  const { models, figures } = await (
+    options.representation === 'bytes' ? trainOnBytes(job) : trainOnShapes(job)
+  ).finally(job.progress.clear);
   await writeModelSet(options.out, models);
   note(`trained on the ${backend.name} backend (${backend.device}), and wrote ${options.out}`);
   await print(modelSetText(models) + figures);
@@ -68,18 +70,38 @@ function refuseIdleOptions({ representation }: TrainOptions, command: Command): 
   const given = command.options.find(
     (option) => idle.includes(option.attributeName()) && command.getOptionValueSource(option.attributeName()) === 'cli',
   );
-  if (given) throw new FlowsieveError('bad-usage', `--${given.name()} does not apply to --representation ${representation}`);
+  if (given)
+    throw new FlowsieveError('bad-usage', `--${given.name()} does not apply to --representation ${representation}`);
 }
 
 async function trainOnShapes({ options, catalog, captures, backend, progress }: Job): Promise<Trained> {
-  const reader = new CaptureFlows({ ...TRAINING_TRACKER_OPTIONS, rules: new RuleSet(catalog), homeNetworks: options.home });
+  const reader = new CaptureFlows({
+    ...TRAINING_TRACKER_OPTIONS,
+    rules: new RuleSet(catalog),
+    homeNetworks: options.home,
+  });
   const { examples } = await readExamples(captures, reader, showReading(progress), MAX_FLOWS_PER_APPLICATION);
-  const { models, heldOut } = await trainShapeModelSet(backend, examples, options.samples, new Random(options.seed), progress.update);
-  const withoutRules = heldOut.examples.map((example) => ({ ...example, report: { ...example.report, rule: undefined } }));
-  return { models, figures: heldOutText(evaluate(backend, heldOut.models, catalog, { examples: withoutRules, unmatched: [] })) };
+  const { models, heldOut } = await trainShapeModelSet(
+    backend,
+    examples,
+    options.samples,
+    new Random(options.seed),
+    progress.update,
+  );
+  const withoutRules = heldOut.examples.map((example) => ({
+    ...example,
+    report: { ...example.report, rule: undefined },
+  }));
+  return {
+    models,
+    figures: heldOutText(evaluate(backend, heldOut.models, catalog, { examples: withoutRules, unmatched: [] })),
+  };
 }
 
 async function trainOnBytes({ options, catalog, captures, backend, progress }: Job): Promise<Trained> {
   const packets = await readLabelledPackets(captures, new RuleSet(catalog), showReading(progress));
-  return { models: await trainPaperModelSet(backend, packets, options, new Random(options.seed), progress.update), figures: '' };
+  return {
+    models: await trainPaperModelSet(backend, packets, options, new Random(options.seed), progress.update),
+    figures: '',
+  };
 }

@@ -23,14 +23,16 @@ function levelText(level: string, score: Score): string {
   const labels = textTable(
     [
       [level, 'FLOWS', 'RIGHT', 'WRONG', 'UNKNOWN', 'TOP-1', 'PRECISION', 'F1', 'BYTES RIGHT', 'BYTES TOP-1'],
-      ...Object.entries(score.labels).map(([label, { flows, by_flows, by_bytes, top1, top1_by_bytes, precision, f1 }]) => [
-        label,
-        flows,
-        ...[by_flows.right, by_flows.wrong, by_flows.unknown, top1, precision].map((share) => percent(share)),
-        f1.toFixed(2),
-        percent(by_bytes.right),
-        percent(top1_by_bytes),
-      ]),
+      ...Object.entries(score.labels).map(
+        ([label, { flows, by_flows, by_bytes, top1, top1_by_bytes, precision, f1 }]) => [
+          label,
+          flows,
+          ...[by_flows.right, by_flows.wrong, by_flows.unknown, top1, precision].map((share) => percent(share)),
+          f1.toFixed(2),
+          percent(by_bytes.right),
+          percent(top1_by_bytes),
+        ],
+      ),
     ],
     'l',
   );
@@ -45,7 +47,11 @@ function confusionText({ confusion }: Score): string {
   return textTable(
     [
       ['', 'TRUTH \\ ANSWER', ...labels.map((_, index) => index + 1), UNKNOWN],
-      ...labels.map((label, index) => [index + 1, label, ...[...labels, UNKNOWN].map((answer) => rows.get(label)?.get(answer) ?? '.')]),
+      ...labels.map((label, index) => [
+        index + 1,
+        label,
+        ...[...labels, UNKNOWN].map((answer) => rows.get(label)?.get(answer) ?? '.'),
+      ]),
     ],
     'rl',
   );

@@ -5,7 +5,13 @@ import type { Evaluation } from '@flowsieve/training';
 export function modelSetText({ service, applications }: ModelSet): string {
   const rows = service.labels
     .filter((label) => label !== null)
-    .map((id) => [id, applications.get(id)?.labels.filter((label) => label !== null).join(', ') ?? '-']);
+    .map((id) => [
+      id,
+      applications
+        .get(id)
+        ?.labels.filter((label) => label !== null)
+        .join(', ') ?? '-',
+    ]);
   return textTable([['SERVICE', 'APPLICATIONS'], ...rows], 'll');
 }
 
