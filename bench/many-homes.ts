@@ -3,6 +3,7 @@ import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { CaptureFlows } from '@flowsieve/flows';
 import {
+  addressAt,
   CaptureReader,
   DESTINATION,
   fileSource,
@@ -10,6 +11,7 @@ import {
   isIpv4,
   LinkType,
   MICROSECONDS_PER_SECOND,
+  Packet,
   PacketDecoder,
   pcapFileHeader,
   pcapRecord,
@@ -68,24 +70,25 @@ async function readTemplates(captures: string[]): Promise<Template[]> {
   const tracker = new CaptureFlows({});
   const reader = new CaptureReader();
   const decoder = new PacketDecoder();
+  const decoded = new Packet();
   const templates: Template[] = [];
   for (const capture of captures) {
     const clients = new Set<string>();
     const { counters } = await tracker.read(await fileSource(capture), (reports) => {
-      for (const { client } of reports) clients.add(client);
+      for (const { client } of reports) clients.add(formatAddress(client));
     });
     const devices = [...clients];
     const packets: TemplatePacket[] = [];
     let previous = Infinity;
     await reader.read(await fileSource(capture), (frame) => {
-      if (!decoder.decode(frame)) return;
-      const { addresses, ipStart, capturedEnd, ipLength } = decoder.packet;
+      if (!decoder.decode(frame, decoded)) return;
+      const { addresses, ipStart, capturedEnd, ipLength } = decoded;
       const ethernet = Buffer.from(`020000000001020000000002${isIpv4(addresses, SOURCE) ? '0800' : '86dd'}`, 'hex');
       packets.push({
         gap: Math.min(MAX_GAP, Math.max(0, frame.time - previous)),
         frame: Buffer.concat([ethernet, frame.bytes.subarray(ipStart, capturedEnd)]),
         wireLength: ETHERNET_BYTES + ipLength,
-        devices: [SOURCE, DESTINATION].map((at) => devices.indexOf(formatAddress(addresses, at))),
+        devices: [SOURCE, DESTINATION].map((at) => devices.indexOf(formatAddress(addressAt(addresses, at)))),
       });
       previous = frame.time;
     });

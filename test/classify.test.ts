@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { CaptureReader, LinkType, PacketDecoder, streamSource } from '@flowsieve/packets';
+import { CaptureReader, LinkType, Packet, PacketDecoder, streamSource } from '@flowsieve/packets';
 import { pcap, type TimedFrame } from '@flowsieve/packets/testing';
 import { describe, expect, it } from 'vitest';
 import { classify, FLOWSIEVE, flowsieve, output, parseRows, ROOT, SAMPLE, scratchFolder } from './cli.ts';
@@ -38,10 +38,11 @@ it('uses no rule with --model-only, and no name with --hide-names', () => {
 
 it("gives the models' same answers after addresses, ports, TTLs and payload change", async () => {
   const decoder = new PacketDecoder();
+  const decoded = new Packet();
   const frames: TimedFrame[] = [];
   await new CaptureReader().read(streamSource([sample]), (frame) => {
-    if (!decoder.decode(frame)) return;
-    const { ipStart, transportStart, payloadStart, capturedEnd, sourcePort, destinationPort } = decoder.packet;
+    if (!decoder.decode(frame, decoded)) return;
+    const { ipStart, transportStart, payloadStart, capturedEnd, sourcePort, destinationPort } = decoded;
     const packet = Buffer.from(frame.bytes.subarray(ipStart, capturedEnd));
     const [ttl, lastBytes] = packet[0] >> 4 === 4 ? [8, [15, 19]] : [7, [23, 39]];
     for (const at of [ttl, ...lastBytes]) packet[at] ^= 0x55;

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { CaptureFlows, type FlowReport } from '@flowsieve/flows';
-import { CaptureReader, fileSource, PacketDecoder } from '@flowsieve/packets';
+import { CaptureReader, fileSource, Packet, PacketDecoder } from '@flowsieve/packets';
 import { expect, it } from 'vitest';
 import { capturesIn, corpus } from './corpus.ts';
 
@@ -51,10 +51,11 @@ function dissect(path: string) {
 /** Packets that equal an earlier one in the transport header and as much payload as the shortest snap length keeps. */
 async function countRepeats(path: string) {
   const decoder = new PacketDecoder();
+  const decoded = new Packet();
   const seen: string[] = [];
   await new CaptureReader().read(await fileSource(path), (frame) => {
-    if (!decoder.decode(frame)) return;
-    const { transportStart, payloadStart, capturedEnd } = decoder.packet;
+    if (!decoder.decode(frame, decoded)) return;
+    const { transportStart, payloadStart, capturedEnd } = decoded;
     seen.push(frame.bytes.toString('hex', transportStart, Math.min(capturedEnd, payloadStart + 48)));
   });
   return seen.length - new Set(seen).size;

@@ -1,3 +1,2 @@
 export { createFlowPrinter, FLOW_FORMATS, type FlowFormat } from './flow-printer.ts';
 export { byteSize, percent, textTable } from './text-table.ts';
-export { formatTime } from './time.ts';

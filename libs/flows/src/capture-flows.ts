@@ -1,6 +1,7 @@
 import { type ByteSource, type CaptureEnd, CaptureReader } from '@flowsieve/packets';
 import type { FlowReport } from './flow-report.ts';
-import { FlowTracker, type TrackerCounters, type TrackerOptions } from './flow-tracker.ts';
+import { FlowTracker } from './flow-tracker.ts';
+import type { TrackerCounters, TrackerOptions } from './tracker-options.ts';
 
 /** Small enough to die young in the garbage collector. */
 const SETTLED_BATCH = 512;
@@ -33,15 +34,16 @@ export class CaptureFlows implements ReportReader {
   async read(source: ByteSource, onReports: OnReports): Promise<CaptureSummary> {
     const { tracker } = this;
     const { counters, settled, unsettled } = tracker;
-    let flushedAt = Date.now();
-    const deliver = async (flush: boolean): Promise<void> => {
-      if (flush) flushedAt = Date.now();
-      if (settled.length >= (flush ? 1 : SETTLED_BATCH)) await onReports(settled.splice(0));
-      if (unsettled.length >= (flush ? 1 : UNSETTLED_BATCH)) await onReports(unsettled.splice(0));
+    let emptiedAt = Date.now();
+    const deliver = async (all: boolean): Promise<void> => {
+      tracker.flush();
+      if (all) emptiedAt = Date.now();
+      if (settled.length >= (all ? 1 : SETTLED_BATCH)) await onReports(settled.splice(0));
+      if (unsettled.length >= (all ? 1 : UNSETTLED_BATCH)) await onReports(unsettled.splice(0));
     };
     try {
       const end = await this.reader.read(source, tracker.addFrame, () =>
-        deliver(Date.now() - flushedAt > MAX_WAIT_MILLISECONDS),
+        deliver(Date.now() - emptiedAt > MAX_WAIT_MILLISECONDS),
       );
       return { ...end, counters };
     } finally {

@@ -2,27 +2,29 @@ import {
   type ByteSource,
   CaptureReader,
   DESTINATION,
-  formatAddress,
+  addressAt,
   type Frame,
+  Packet,
   PacketDecoder,
   SOURCE,
 } from '@flowsieve/packets';
 import type { CaptureSummary, OnReports, ReportReader } from './capture-flows.ts';
 import { copyPacketBytes } from './first-packets.ts';
 import type { FlowReport } from './flow-report.ts';
-import { TrackerCounters } from './flow-tracker.ts';
+import { TrackerCounters } from './tracker-options.ts';
 
 /** Reports each IP packet as a flow of its own, from its sender, for the paper's models to label one by one. */
 export class CapturePackets implements ReportReader {
   private readonly reader = new CaptureReader();
   private readonly decoder = new PacketDecoder();
+  private readonly packet = new Packet();
 
   async read(source: ByteSource, onReports: OnReports): Promise<CaptureSummary> {
     const counters = new TrackerCounters();
     const reports: FlowReport[] = [];
     const onFrame = (frame: Frame): void => {
       counters.frames++;
-      if (this.decoder.decode(frame)) reports.push(this.report(frame));
+      if (this.decoder.decode(frame, this.packet)) reports.push(this.report());
       else counters.notIp++;
     };
     const deliver = (): Promise<void> | void => (reports.length > 0 ? onReports(reports.splice(0)) : undefined);
@@ -33,17 +35,17 @@ export class CapturePackets implements ReportReader {
     }
   }
 
-  private report(frame: Frame): FlowReport {
-    const { packet } = this.decoder;
+  private report(): FlowReport {
+    const { packet } = this;
     return {
       subscriber: null,
       protocol: packet.protocol,
-      client: formatAddress(packet.addresses, SOURCE),
+      client: addressAt(packet.addresses, SOURCE),
       clientPort: packet.sourcePort,
-      server: formatAddress(packet.addresses, DESTINATION),
+      server: addressAt(packet.addresses, DESTINATION),
       serverPort: packet.destinationPort,
-      start: frame.time,
-      end: frame.time,
+      start: packet.time,
+      end: packet.time,
       packetsUp: 1,
       packetsDown: 0,
       bytesUp: packet.ipLength,
@@ -52,7 +54,7 @@ export class CapturePackets implements ReportReader {
       rule: undefined,
       windows: [],
       earlierWindows: [],
-      firstPackets: [copyPacketBytes(frame, packet)],
+      firstPackets: [copyPacketBytes(packet)],
     };
   }
 }

@@ -29,10 +29,10 @@ export class DnsAnswers {
   }
 
   /** Takes a packet from a DNS server. */
-  add(subscriber: number, bytes: Buffer, packet: Packet, now: number): void {
+  add(subscriber: number, packet: Packet, now: number): void {
     const { response } = this;
     const start = packet.payloadStart + (packet.protocol === IpProtocol.tcp ? TCP_LENGTH_BYTES : 0);
-    if (!response.read(bytes, start, packet.capturedEnd)) return;
+    if (!response.read(packet.bytes, start, packet.capturedEnd)) return;
     const resolution = this.resolve();
     if (resolution.name === '') return;
     for (let at = 0; at < response.addressCount * ADDRESS_WORDS; at += ADDRESS_WORDS) {

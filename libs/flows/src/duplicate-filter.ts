@@ -1,4 +1,4 @@
-import { type Frame, IpProtocol, type Packet } from '@flowsieve/packets';
+import { IpProtocol, type Packet } from '@flowsieve/packets';
 import { BURST_LENGTH, FINGERPRINT_COUNT, FINGERPRINTS, type FlowRows } from './flow-rows.ts';
 
 /** A mirror's or a bridge's copy follows within microseconds. A sender that repeats itself waits longer. */
@@ -7,10 +7,10 @@ const MAX_COPY_DELAY_MICROSECONDS = 1000;
 const HASHED_PAYLOAD_BYTES = 20;
 
 /** Whether the packet repeats one of the last few in its flow's current burst. If not, it is remembered. */
-export function isCopy(rows: FlowRows, flow: number, frame: Frame, packet: Packet): boolean {
-  const inBurst = Math.abs(frame.time - rows.end(flow)) < MAX_COPY_DELAY_MICROSECONDS;
+export function isCopy(rows: FlowRows, flow: number, packet: Packet): boolean {
+  const inBurst = Math.abs(packet.time - rows.end(flow)) < MAX_COPY_DELAY_MICROSECONDS;
   const count = inBurst ? rows.word(flow, BURST_LENGTH) : 0;
-  const fingerprint = fingerprintOf(frame.view, packet);
+  const fingerprint = fingerprintOf(packet);
   for (let index = fingerprint === 0 ? 0 : Math.min(count, FINGERPRINT_COUNT); index > 0; index--) {
     if (rows.word(flow, FINGERPRINTS + index - 1) === fingerprint) return true;
   }
@@ -20,8 +20,8 @@ export function isCopy(rows: FlowRows, flow: number, frame: Frame, packet: Packe
 }
 
 /** Covers what a router leaves alone. It is 0 where nothing captured could tell two packets apart. */
-function fingerprintOf(view: DataView, packet: Packet): number {
-  const { transportStart, payloadStart } = packet;
+function fingerprintOf(packet: Packet): number {
+  const { view, transportStart, payloadStart } = packet;
   const isTcp = packet.protocol === IpProtocol.tcp;
   const end = Math.min(packet.capturedEnd, payloadStart + (isTcp ? 0 : HASHED_PAYLOAD_BYTES));
   let hash = Math.imul(Math.imul(packet.ipId, 0x85ebca6b) ^ packet.ipLength, 0x9e3779b1) ^ packet.addresses[3];

@@ -1,4 +1,4 @@
-import type { Frame, Packet } from '@flowsieve/packets';
+import type { Packet } from '@flowsieve/packets';
 
 /** The paper's packet length. */
 const MAX_PACKET_BYTES = 1500;
@@ -9,8 +9,8 @@ const PACKET_OVERHEAD_BYTES = 128;
 const NONE: readonly Uint8Array[] = [];
 
 /** A copy of the captured part of the IP packet, as the paper's models read it. */
-export function copyPacketBytes(frame: Frame, { ipStart, capturedEnd }: Packet): Uint8Array {
-  return new Uint8Array(frame.bytes.subarray(ipStart, Math.min(capturedEnd, ipStart + MAX_PACKET_BYTES)));
+export function copyPacketBytes({ bytes, ipStart, capturedEnd }: Packet): Uint8Array {
+  return new Uint8Array(bytes.subarray(ipStart, Math.min(capturedEnd, ipStart + MAX_PACKET_BYTES)));
 }
 
 /** Keeps the first packets of each flow whole, addresses and payload included. Only byte models ask for this. */
@@ -23,10 +23,10 @@ export class FirstPackets {
     this.perFlow = perFlow;
   }
 
-  add(flow: number, frame: Frame, packet: Packet): void {
+  add(flow: number, packet: Packet): void {
     const packets = this.kept.get(flow) ?? [];
     if (packets.length >= this.perFlow || this.keptBytes >= MAX_KEPT_BYTES) return;
-    const bytes = copyPacketBytes(frame, packet);
+    const bytes = copyPacketBytes(packet);
     packets.push(bytes);
     this.kept.set(flow, packets);
     this.keptBytes += bytes.length + PACKET_OVERHEAD_BYTES;

@@ -1,4 +1,5 @@
 import type { RuleMatch } from '@flowsieve/catalog';
+import type { Address } from '@flowsieve/packets';
 import type { PacketWindow } from './packet-window.ts';
 
 /** What a probe says of one flow. It has all that the classifiers need, so they keep no state. */
@@ -7,9 +8,9 @@ export interface FlowReport {
   subscriber: string | null;
   /** The IP protocol number. */
   protocol: number;
-  client: string;
+  client: Address;
   clientPort: number;
-  server: string;
+  server: Address;
   serverPort: number;
   /** Microseconds since the Unix epoch. */
   start: number;

@@ -15,6 +15,8 @@ const ESTABLISHED_DATA_PACKETS = 2;
 /** Established flows are evicted only when fewer than one flow in this many is not. */
 const YOUNG_SHARE = 16;
 const EVICTION_SAMPLE = 32;
+/** The most packets that `warm` takes. */
+export const BATCH_PACKETS = 32;
 
 /** The flows in progress, keyed by subscriber, protocol and both ends. */
 export class FlowTable {
@@ -22,6 +24,7 @@ export class FlowTable {
   readonly rows: FlowRows;
   /** The side that sent the packet of the last `find` or `add`. */
   senderSide = 0;
+  private readonly candidates = new Int32Array(BATCH_PACKETS);
   private establishedCount = 0;
   private evictionHand = 0;
   private readonly multiplier = hashMultiplier();
@@ -31,12 +34,29 @@ export class FlowTable {
     this.rows = new FlowRows(capacity);
   }
 
-  find({ addresses, sourcePort, destinationPort, protocol }: Packet, subscriber: number): number {
+  /** The same for both directions. */
+  hash({ addresses, sourcePort, destinationPort, protocol }: Packet, subscriber: number): number {
+    const ends = this.hashEnd(addresses, SOURCE, sourcePort) + this.hashEnd(addresses, DESTINATION, destinationPort);
+    return (ends + (subscriber << 8) + protocol) | 0;
+  }
+
+  /** Reads the rows that these hashes lead to. In a short loop the cache misses overlap, and one by one they do not. */
+  warm(hashes: Int32Array, count: number): void {
+    const { slots, candidates } = this;
+    const { words } = this.rows;
+    for (let index = 0; index < count; index++) candidates[index] = slots.first(hashes[index]);
+    for (let index = 0; index < count; index++) {
+      const row = Math.max(0, candidates[index]) * ROW_WORDS;
+      // Stored, or the compiler would drop the reads.
+      candidates[index] = words[row] ^ words[row + ROW_WORDS / 2] ^ words[row + ROW_WORDS - 1];
+    }
+  }
+
+  find({ addresses, sourcePort, destinationPort, protocol }: Packet, subscriber: number, hash: number): number {
     const { slots } = this;
     const { words } = this.rows;
     const owner = (subscriber << 8) | protocol;
-    const sum = this.hashEnd(addresses, SOURCE, sourcePort) + this.hashEnd(addresses, DESTINATION, destinationPort);
-    for (let flow = slots.first((sum + owner) | 0); flow !== NOT_FOUND; flow = slots.next(flow)) {
+    for (let flow = slots.first(hash); flow !== NOT_FOUND; flow = slots.next(flow)) {
       if (words[flow * ROW_WORDS + SUBSCRIBER_AND_PROTOCOL] !== owner) continue;
       const ports = words[flow * ROW_WORDS + PORTS];
       for (let side = 0; side < 2; side++) {
@@ -53,10 +73,10 @@ export class FlowTable {
     return NOT_FOUND;
   }
 
-  /** Adds the flow that the last `find` looked for. The caller has made room. */
-  add(packet: Packet, subscriber: number): number {
+  /** The caller has made room. */
+  add(packet: Packet, subscriber: number, hash: number): number {
     const { rows } = this;
-    const flow = this.slots.add();
+    const flow = this.slots.add(hash);
     rows.clear(flow);
     for (let word = 0; word < 2 * ADDRESS_WORDS; word++)
       rows.setWord(flow, ADDRESS_PAIR + word, packet.addresses[word]);
@@ -116,7 +136,6 @@ export class FlowTable {
     return this.rows.word(flow, SUBSCRIBER_AND_PROTOCOL) >>> 8;
   }
 
-  /** The sum of both ends' hashes is the same in both directions. */
   private hashEnd(addresses: Int32Array, at: number, port: number): number {
     const { multiplier } = this;
     let hash = Math.imul(addresses[at] ^ port, multiplier);

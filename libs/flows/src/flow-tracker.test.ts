@@ -1,15 +1,14 @@
 import { bytes, Conversation, ip, pcap, spaced, tcp, TEST_EPOCH, u32, udp, zeros } from '@flowsieve/packets/testing';
 import { describe, expect, it } from 'vitest';
-import type { FlowReport } from './flow-report.ts';
 import { gapCode, gapOfCode, isFromServer, packetSize, packPacket } from './packet-window.ts';
-import { track } from './testing.ts';
+import { track, type TrackedFlow } from './testing.ts';
 
 const HOME = '192.168.1.2';
 const SERVER = '203.0.113.1';
 const SECOND = 1e6;
 const talk = (port = 40_000, sequence?: number) => new Conversation(HOME, port, SERVER, 8443, sequence);
 const flowsOf = async (packets: Buffer[]) => (await track(pcap(spaced(packets)))).flows;
-const sizesOf = ({ windows }: FlowReport) =>
+const sizesOf = ({ windows }: TrackedFlow) =>
   windows[0].packets.map((packet) => packetSize(packet) * (isFromServer(packet) ? -1 : 1));
 
 describe('windows', () => {

@@ -1,7 +1,7 @@
 export { CaptureFlows, type ReportReader } from './capture-flows.ts';
 export { CapturePackets } from './capture-packets.ts';
 export type { FlowReport } from './flow-report.ts';
-export { DEFAULT_MAX_FLOWS, type TrackerOptions } from './flow-tracker.ts';
+export { DEFAULT_MAX_FLOWS, type TrackerOptions } from './tracker-options.ts';
 export {
   codeOfGap,
   GAP_CODES,

@@ -8,6 +8,8 @@ export class KeyTable {
   private readonly keys: Int32Array;
   private readonly slots: SlotTable;
   private readonly multiplier = hashMultiplier();
+  /** Of the key that was last looked for. */
+  private hash = 0;
   private oldest = 0;
 
   constructor(words: number, capacity: number) {
@@ -21,6 +23,7 @@ export class KeyTable {
     const words = key.length;
     let hash = 0;
     for (let word = 0; word < words; word++) hash = Math.imul(hash ^ (hash >>> 15) ^ key[word], this.multiplier);
+    this.hash = hash;
     for (let slot = slots.first(hash); slot !== NOT_FOUND; slot = slots.next(slot)) {
       let word = 0;
       while (word < words && keys[slot * words + word] === key[word]) word++;
@@ -39,7 +42,7 @@ export class KeyTable {
       slots.remove(this.oldest);
       this.oldest = (this.oldest + 1) % slots.capacity;
     }
-    const slot = slots.add();
+    const slot = slots.add(this.hash);
     for (let word = 0; word < key.length; word++) keys[slot * key.length + word] = key[word];
     return slot;
   }

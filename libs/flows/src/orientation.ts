@@ -1,5 +1,5 @@
 import { opensConversation } from '@flowsieve/inspect';
-import { DESTINATION, type Frame, isIpv4, type Packet, PrefixTable, SOURCE, TcpFlag } from '@flowsieve/packets';
+import { DESTINATION, isIpv4, type Packet, PrefixTable, SOURCE, TcpFlag } from '@flowsieve/packets';
 
 /** Private, carrier-grade NAT and link-local ranges (RFC 6890). */
 const PRIVATE_NETWORKS = [
@@ -22,13 +22,13 @@ export class Orientation {
     this.home = new PrefixTable([...PRIVATE_NETWORKS, ...homeNetworks].map((prefix) => [prefix, true]));
   }
 
-  isFromClient(frame: Frame, packet: Packet): boolean {
+  isFromClient(packet: Packet): boolean {
     const { tcpFlags, sourcePort, destinationPort, addresses } = packet;
     if (tcpFlags & TcpFlag.syn) return (tcpFlags & TcpFlag.ack) === 0;
     if (isMulticast(addresses)) return true;
     const toSystemPort = destinationPort < FIRST_USER_PORT;
     if (toSystemPort !== sourcePort < FIRST_USER_PORT) return toSystemPort;
-    if (opensConversation(frame.bytes, packet)) return true;
+    if (opensConversation(packet)) return true;
     const fromHome = this.isHome(addresses, SOURCE);
     if (fromHome !== this.isHome(addresses, DESTINATION)) return fromHome;
     return sourcePort >= FIRST_EPHEMERAL_PORT || destinationPort < FIRST_EPHEMERAL_PORT;

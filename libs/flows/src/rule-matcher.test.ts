@@ -6,7 +6,7 @@ import { LinkType } from '@flowsieve/packets';
 import { bytes, Conversation, ethernet, pcap, spaced, u16, u32, zeros } from '@flowsieve/packets/testing';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import type { TrackerOptions } from './flow-tracker.ts';
+import type { TrackerOptions } from './tracker-options.ts';
 import { track } from './testing.ts';
 
 const rules = new RuleSet(await readCatalog(fileURLToPath(new URL('../../catalog/catalog.yaml', import.meta.url))));

@@ -1,7 +1,6 @@
 import { isConclusive, type Resolution, type RuleMatch, type RuleSet } from '@flowsieve/catalog';
 import { DNS_PORT, Inspector } from '@flowsieve/inspect';
-import type { Frame, Packet } from '@flowsieve/packets';
-import type { CaptureClock } from './capture-clock.ts';
+import type { Packet } from '@flowsieve/packets';
 import { DnsAnswers } from './dns-answers.ts';
 import { RULE_STATE } from './flow-rows.ts';
 import type { FlowTable } from './flow-table.ts';
@@ -11,22 +10,20 @@ const State = { inspecting: 0, leftToModels: 1, settled: 2 } as const;
 /** Gathers each flow's name, protocol and DNS answer, and matches the catalog's rules on them. */
 export class RuleMatcher {
   private readonly table: FlowTable;
-  private readonly clock: CaptureClock;
   private readonly rules: RuleSet | undefined;
   private readonly inspector: Inspector;
   private readonly dnsAnswers: DnsAnswers | undefined;
   private readonly resolutions: (Resolution | undefined)[] = [];
   private readonly matches: (RuleMatch | undefined)[] = [];
 
-  constructor(table: FlowTable, clock: CaptureClock, rules: RuleSet | undefined, readsNames: boolean) {
+  constructor(table: FlowTable, rules: RuleSet | undefined, readsNames: boolean) {
     this.table = table;
-    this.clock = clock;
     this.rules = rules;
     this.inspector = new Inspector(table.slots.capacity, readsNames);
     this.dnsAnswers = readsNames ? new DnsAnswers(rules) : undefined;
   }
 
-  open(flow: number): void {
+  open(flow: number, now: number): void {
     const { table } = this;
     const client = table.clientSide(flow);
     const clientAt = table.addressAt(flow, client);
@@ -35,16 +32,16 @@ export class RuleMatcher {
     this.resolutions[flow] =
       table.port(flow, 1 - client) === DNS_PORT
         ? undefined
-        : this.dnsAnswers?.find(table.subscriber(flow), table.rows.words, clientAt, serverAt, this.clock.seconds);
+        : this.dnsAnswers?.find(table.subscriber(flow), table.rows.words, clientAt, serverAt, now);
     this.inspector.open(flow, table.protocol(flow));
   }
 
   /** Takes a packet with payload. Returns whether a rule has settled the flow, so that no model will be asked. */
-  add(flow: number, side: number, frame: Frame, packet: Packet, inOrder: boolean): boolean {
+  add(flow: number, side: number, packet: Packet, inOrder: boolean, now: number): boolean {
     if (packet.sourcePort === DNS_PORT) {
-      this.dnsAnswers?.add(this.table.subscriber(flow), frame.bytes, packet, this.clock.seconds);
+      this.dnsAnswers?.add(this.table.subscriber(flow), packet, now);
     }
-    if (this.state(flow) === State.inspecting) this.inspect(flow, side, frame, packet, inOrder);
+    if (this.state(flow) === State.inspecting) this.inspect(flow, side, packet, inOrder);
     return this.state(flow) === State.settled;
   }
 
@@ -68,8 +65,8 @@ export class RuleMatcher {
     return this.table.rows.byte(flow, RULE_STATE);
   }
 
-  private inspect(flow: number, side: number, frame: Frame, packet: Packet, inOrder: boolean): void {
-    if (this.inspector.add(flow, frame, packet, side === this.table.clientSide(flow), inOrder)) return;
+  private inspect(flow: number, side: number, packet: Packet, inOrder: boolean): void {
+    if (this.inspector.add(flow, packet, side === this.table.clientSide(flow), inOrder)) return;
     this.inspector.close(flow);
     const match = (this.matches[flow] = this.match(flow));
     this.table.rows.setByte(flow, RULE_STATE, match && isConclusive(match) ? State.settled : State.leftToModels);

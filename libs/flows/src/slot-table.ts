@@ -16,7 +16,6 @@ export class SlotTable {
   /** The bucket plus one, or 0 for a free slot. */
   private readonly bucketOf: Int32Array;
   private readonly shift: number;
-  private lastBucket = 0;
 
   constructor(capacity: number) {
     this.capacity = capacity;
@@ -28,22 +27,22 @@ export class SlotTable {
 
   /** The first slot that may have this hash. */
   first(hash: number): number {
-    this.lastBucket = Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> this.shift;
-    return this.buckets[this.lastBucket] - 1;
+    return this.buckets[this.bucketFor(hash)] - 1;
   }
 
   next(slot: number): number {
     return this.links[slot] - 1;
   }
 
-  /** A slot for the hash of the last `first`. The caller has made room. */
-  add(): number {
+  /** The caller has made room. */
+  add(hash: number): number {
+    const bucket = this.bucketFor(hash);
     const slot = this.firstFree - 1 === NOT_FOUND ? this.highWater : this.firstFree - 1;
     this.firstFree = this.links[slot];
     this.highWater = Math.max(this.highWater, slot + 1);
-    this.links[slot] = this.buckets[this.lastBucket];
-    this.buckets[this.lastBucket] = slot + 1;
-    this.bucketOf[slot] = this.lastBucket + 1;
+    this.links[slot] = this.buckets[bucket];
+    this.buckets[bucket] = slot + 1;
+    this.bucketOf[slot] = bucket + 1;
     this.size++;
     return slot;
   }
@@ -73,6 +72,10 @@ export class SlotTable {
       this.bucketOf[slot] = this.links[slot] = 0;
     }
     this.size = this.highWater = this.firstFree = 0;
+  }
+
+  private bucketFor(hash: number): number {
+    return Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> this.shift;
   }
 }
 

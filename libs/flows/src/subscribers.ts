@@ -1,5 +1,5 @@
 import { FlowsieveError } from '@flowsieve/errors';
-import { ADDRESS_WORDS, Circuit, formatAddress, type Packet } from '@flowsieve/packets';
+import { ADDRESS_WORDS, addressAt, Circuit, formatAddress, type Packet } from '@flowsieve/packets';
 import { KeyTable } from './key-table.ts';
 import { NOT_FOUND } from './slot-table.ts';
 
@@ -10,12 +10,12 @@ const NO_SUBSCRIBER = 0;
 
 /** Numbers each circuit: a combination of VLAN tags, PPPoE session and tunnel. */
 export class Subscribers {
-  private readonly circuits = new KeyTable(Circuit.words, MAX_SUBSCRIBERS);
+  private circuits: KeyTable | undefined;
   private names: (string | null)[] = [null];
 
   identify(packet: Packet): number {
     if (!packet.onCircuit) return NO_SUBSCRIBER;
-    const { circuits } = this;
+    const circuits = (this.circuits ??= new KeyTable(Circuit.words, MAX_SUBSCRIBERS));
     for (let word = 0; word < Circuit.words; word++) circuits.key[word] = packet.circuit[word];
     const slot = circuits.find();
     if (slot !== NOT_FOUND) return slot + 1;
@@ -31,7 +31,7 @@ export class Subscribers {
   }
 
   clear(): void {
-    this.circuits.clear();
+    this.circuits?.clear();
     this.names = [null];
   }
 }
@@ -40,7 +40,7 @@ function describe(circuit: Int32Array): string {
   const vlans = circuit[Circuit.vlans];
   const parts: string[] = [];
   if (circuit.subarray(Circuit.tunnelEnds).some((word) => word !== 0)) {
-    const ends = [0, ADDRESS_WORDS].map((at) => formatAddress(circuit, Circuit.tunnelEnds + at));
+    const ends = [0, ADDRESS_WORDS].map((at) => formatAddress(addressAt(circuit, Circuit.tunnelEnds + at)));
     const id = circuit[Circuit.tunnelId] >>> 0;
     parts.push(`tunnel:${ends.join('-')}${id === 0 ? '' : `#${id}`}`);
   }

@@ -1,4 +1,4 @@
-import { announcedSegmentSize, type Frame, type Packet, TCP_MIN_BYTES, TcpFlag } from '@flowsieve/packets';
+import { announcedSegmentSize, type Packet, TCP_MIN_BYTES, TcpFlag } from '@flowsieve/packets';
 import { type FlowRows, NEXT_SEQUENCE_PAIR, TCP_FLAGS_PAIR } from './flow-rows.ts';
 
 /** Each side's flags are the FIN, SYN and RST that it has sent, and this. */
@@ -38,10 +38,10 @@ export class TcpState {
   }
 
   /** Notes the packet, and says where its payload lies in the stream. */
-  add(flow: number, side: number, frame: Frame, packet: Packet): number {
+  add(flow: number, side: number, packet: Packet): number {
     const { rows } = this;
     const { tcpFlags, payloadLength } = packet;
-    if (tcpFlags & TcpFlag.syn) this.noteSyn(flow, side, frame, packet);
+    if (tcpFlags & TcpFlag.syn) this.noteSyn(flow, side, packet);
     const flags = this.flags(flow, side);
     rows.setByte(
       flow,
@@ -80,7 +80,7 @@ export class TcpState {
     return this.flags(flow, side) & TcpFlag.syn ? this.maxSegment[2 * flow + side] : NO_LIMIT;
   }
 
-  private noteSyn(flow: number, side: number, frame: Frame, packet: Packet): void {
+  private noteSyn(flow: number, side: number, packet: Packet): void {
     const flags = this.flags(flow, side);
     const isRenumbered = this.initialSequence[2 * flow + side] !== packet.tcpSequence && (flags & TcpFlag.syn) !== 0;
     if (isRenumbered || !(flags & SEQUENCE_KNOWN)) {
@@ -88,7 +88,7 @@ export class TcpState {
     }
     this.rows.setByte(flow, TCP_FLAGS_PAIR + side, flags | SEQUENCE_KNOWN);
     this.initialSequence[2 * flow + side] = packet.tcpSequence;
-    const announced = announcedSegmentSize(frame.view, packet);
+    const announced = announcedSegmentSize(packet);
     this.maxSegment[2 * flow + side] = announced >= MIN_SEGMENT_BYTES ? announced : NO_LIMIT;
   }
 }

@@ -1,4 +1,4 @@
-import type { Frame } from '@flowsieve/packets';
+import type { Packet } from '@flowsieve/packets';
 import { FROM_SERVER, type PacketWindow, packPacket, WINDOW_PACKETS } from './packet-window.ts';
 
 /**
@@ -7,7 +7,7 @@ import { FROM_SERVER, type PacketWindow, packPacket, WINDOW_PACKETS } from './pa
  */
 export class WindowRecorder {
   private readonly laterWindows: number;
-  private readonly pool: Int32Array;
+  private pool = new Int32Array(1024 * WINDOW_PACKETS);
   private poolUsed = 0;
   /** Where free windows start. */
   private readonly free: number[] = [];
@@ -18,7 +18,6 @@ export class WindowRecorder {
 
   constructor(capacity: number, laterWindows: number) {
     this.laterWindows = laterWindows;
-    this.pool = new Int32Array(capacity * (1 + laterWindows) * WINDOW_PACKETS);
     this.starts = new Int32Array(capacity * (1 + laterWindows));
     this.dataPackets = new Uint32Array(capacity);
     this.lastTime = new Float64Array(capacity);
@@ -29,21 +28,20 @@ export class WindowRecorder {
   }
 
   /** Sides are stored as they are, and turned into client and server on reading, when that is known best. */
-  add(flow: number, side: number, size: number, frame: Frame): void {
+  add(flow: number, side: number, size: number, packet: Packet): void {
     const index = this.dataPackets[flow]++;
     const number = numberOf(index);
     const row = index - offsetOf(number);
     if (row < WINDOW_PACKETS) {
       const place = this.placeOf(flow, number);
-      if (row === 0 && number <= this.laterWindows)
-        this.starts[place] = this.free.pop() ?? WINDOW_PACKETS * this.poolUsed++;
+      if (row === 0 && number <= this.laterWindows) this.starts[place] = this.free.pop() ?? this.extendPool();
       this.pool[this.starts[place] + row] = packPacket(
         size,
         side === 1,
-        index === 0 ? 0 : frame.time - this.lastTime[flow],
+        index === 0 ? 0 : packet.time - this.lastTime[flow],
       );
     }
-    this.lastTime[flow] = frame.time;
+    this.lastTime[flow] = packet.time;
   }
 
   read(flow: number, clientSide: number, isUdp: boolean, sawOpening: boolean): PacketWindow[] {
@@ -68,6 +66,15 @@ export class WindowRecorder {
       this.free.push(this.starts[this.placeOf(flow, number)]);
     }
     this.dataPackets[flow] = 0;
+  }
+
+  private extendPool(): number {
+    if (this.poolUsed === this.pool.length) {
+      const larger = new Int32Array(4 * this.pool.length);
+      larger.set(this.pool);
+      this.pool = larger;
+    }
+    return (this.poolUsed += WINDOW_PACKETS) - WINDOW_PACKETS;
   }
 
   private placeOf(flow: number, number: number): number {

@@ -1,5 +1,5 @@
 import type { NameSource, Protocol } from '@flowsieve/catalog';
-import { type Frame, IpProtocol, type Packet } from '@flowsieve/packets';
+import { IpProtocol, type Packet } from '@flowsieve/packets';
 import { NameFinder } from './name-finder.ts';
 import { INCOMPLETE } from './name-search.ts';
 import { recogniseIpProtocol, recognisePacket } from './signatures.ts';
@@ -44,19 +44,19 @@ export class Inspector {
    * Takes a packet with payload, and returns whether later ones are worth a look.
    * `inOrder` says that no earlier TCP segment can be missing.
    */
-  add(flow: number, frame: Frame, packet: Packet, fromClient: boolean, inOrder: boolean): boolean {
+  add(flow: number, packet: Packet, fromClient: boolean, inOrder: boolean): boolean {
     const isUdp = packet.protocol === IpProtocol.udp;
     const seen = ++this.packetsSeen[flow];
     let protocol = this.protocols[flow];
     // DTLS only carries other things, so a later STUN or RTP packet says more.
     if (protocol === undefined || protocol === 'dtls') {
       protocol = this.protocols[flow] =
-        recognisePacket(frame, packet, fromClient ? packet.destinationPort : packet.sourcePort) ??
-        (isUdp ? this.streams.add(flow, fromClient ? 0 : 1, frame, packet) : undefined) ??
+        recognisePacket(packet, fromClient ? packet.destinationPort : packet.sourcePort) ??
+        (isUdp ? this.streams.add(flow, fromClient ? 0 : 1, packet) : undefined) ??
         protocol;
     }
     if (isUdp && protocol !== undefined && protocol !== 'quic' && protocol !== 'dtls') return false;
-    if (fromClient && this.searchForName(flow, frame, packet, inOrder)) return false;
+    if (fromClient && this.searchForName(flow, packet, inOrder)) return false;
     return seen < (isUdp ? UDP_PACKETS : TCP_PACKETS) || (seen < MAX_PACKETS && this.names.isWaiting(flow));
   }
 
@@ -73,9 +73,9 @@ export class Inspector {
   }
 
   /** Returns whether the search is over, with or without a name. */
-  private searchForName(flow: number, frame: Frame, packet: Packet, inOrder: boolean): boolean {
+  private searchForName(flow: number, packet: Packet, inOrder: boolean): boolean {
     if (!this.readsNames || packet.payloadStart >= packet.capturedEnd) return false;
-    const result = this.names.add(flow, frame.bytes, packet, inOrder);
+    const result = this.names.add(flow, packet, inOrder);
     if (typeof result === 'string') {
       this.serverNames[flow] = result;
       this.isHttpHost[flow] = this.names.source === 'http-host' ? 1 : 0;

@@ -47,7 +47,7 @@ function messageKind(bytes: Buffer, start: number, end: number): NameSource | un
 }
 
 /** Whether only a client would send this packet first. */
-export function opensConversation(bytes: Buffer, { protocol, payloadStart, capturedEnd }: Packet): boolean {
+export function opensConversation({ bytes, protocol, payloadStart, capturedEnd }: Packet): boolean {
   if (payloadStart >= capturedEnd) return false;
   if (protocol === IpProtocol.udp) return initialVersion(bytes, payloadStart, capturedEnd) !== undefined;
   return protocol === IpProtocol.tcp && messageKind(bytes, payloadStart, capturedEnd) !== undefined;
@@ -63,8 +63,8 @@ export class NameFinder {
   private pendingBytes = 0;
 
   /** Takes a client's packet with captured payload. `inOrder` says that no earlier TCP segment can be missing. */
-  add(flow: number, bytes: Buffer, packet: Packet, inOrder: boolean): NameSearch {
-    const { payloadStart: start, capturedEnd: end } = packet;
+  add(flow: number, packet: Packet, inOrder: boolean): NameSearch {
+    const { bytes, payloadStart: start, capturedEnd: end } = packet;
     const held = this.pending.get(flow);
     if (packet.protocol === IpProtocol.udp) {
       this.source = 'server-name';

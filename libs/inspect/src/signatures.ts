@@ -1,5 +1,5 @@
 import type { Protocol } from '@flowsieve/catalog';
-import { type Frame, IpProtocol, type Packet } from '@flowsieve/packets';
+import { IpProtocol, type Packet } from '@flowsieve/packets';
 import { DNS_HEADER_BYTES } from './dns.ts';
 import { Prefixes } from './prefix.ts';
 import { initialVersion } from './quic.ts';
@@ -69,23 +69,23 @@ export function recogniseIpProtocol(ipProtocol: number): Protocol | undefined {
 }
 
 /** What one TCP or UDP packet with payload proves on its own. */
-export function recognisePacket(frame: Frame, packet: Packet, serverPort: number): Protocol | undefined {
-  if (packet.protocol === IpProtocol.tcp) return recogniseTcp(frame, packet) ?? byTcpPort(serverPort);
+export function recognisePacket(packet: Packet, serverPort: number): Protocol | undefined {
+  if (packet.protocol === IpProtocol.tcp) return recogniseTcp(packet) ?? byTcpPort(serverPort);
   const protocol = byUdpPort(serverPort);
   // Tunnels hide on the ports of DNS and NTP, so those must look the part.
-  if (protocol === 'dns' ? isDns(frame, packet) : protocol === 'ntp' ? isNtp(frame, packet) : protocol) return protocol;
-  return recogniseUdp(frame, packet, serverPort);
+  if (protocol === 'dns' ? isDns(packet) : protocol === 'ntp' ? isNtp(packet) : protocol) return protocol;
+  return recogniseUdp(packet, serverPort);
 }
 
-function recogniseTcp({ bytes, view }: Frame, packet: Packet): Protocol | undefined {
-  const { payloadStart: start, capturedEnd: end } = packet;
+function recogniseTcp(packet: Packet): Protocol | undefined {
+  const { bytes, view, payloadStart: start, capturedEnd: end } = packet;
   // RFC 4571 puts a length before each message.
   if (isStun(view, start, end) || isStun(view, start + 2, end)) return 'stun';
   return start < end ? TCP_STARTS.find(bytes, start, end) : undefined;
 }
 
-function recogniseUdp({ bytes, view }: Frame, packet: Packet, serverPort: number): Protocol | undefined {
-  const { payloadStart: start, capturedEnd: end, payloadLength: length } = packet;
+function recogniseUdp(packet: Packet, serverPort: number): Protocol | undefined {
+  const { bytes, view, payloadStart: start, capturedEnd: end, payloadLength: length } = packet;
   if (start + 4 > end) return undefined;
   const word = view.getUint32(start);
   if (isStun(view, start, end)) return 'stun';
@@ -107,7 +107,7 @@ function isStun(view: DataView, start: number, end: number): boolean {
 }
 
 /** At most one question, and a believable number of answers. A header-only capture leaves just the port. */
-function isDns({ view }: Frame, { payloadStart, payloadLength, capturedEnd }: Packet): boolean {
+function isDns({ view, payloadStart, payloadLength, capturedEnd }: Packet): boolean {
   if (payloadLength < DNS_HEADER_BYTES) return false;
   return (
     payloadStart + 8 > capturedEnd || (view.getUint16(payloadStart + 4) <= 1 && view.getUint8(payloadStart + 6) === 0)
@@ -115,7 +115,7 @@ function isDns({ view }: Frame, { payloadStart, payloadLength, capturedEnd }: Pa
 }
 
 /** RFC 5905, section 7.3: at least 48 bytes, and version 1 to 4. */
-function isNtp({ bytes }: Frame, { payloadStart, payloadLength, capturedEnd }: Packet): boolean {
+function isNtp({ bytes, payloadStart, payloadLength, capturedEnd }: Packet): boolean {
   const version = payloadStart < capturedEnd ? (bytes[payloadStart] >> 3) & 7 : 4;
   return payloadLength >= 48 && version >= 1 && version <= 4;
 }

@@ -1,5 +1,5 @@
 import type { Protocol } from '@flowsieve/catalog';
-import type { Frame, Packet } from '@flowsieve/packets';
+import type { Packet } from '@flowsieve/packets';
 
 // RFC 3550, section 5.1.
 const RTP_HEADER_BYTES = 12;
@@ -37,8 +37,8 @@ export class StreamSignatures {
   }
 
   /** `side` is 0 or 1, for the sender. */
-  add(flow: number, side: number, { view }: Frame, packet: Packet): Protocol | undefined {
-    const { payloadStart: start, payloadLength: length } = packet;
+  add(flow: number, side: number, packet: Packet): Protocol | undefined {
+    const { view, payloadStart: start, payloadLength: length } = packet;
     if (start + RTP_HEADER_BYTES > packet.capturedEnd) return undefined;
     const first = view.getUint8(start);
     if (first >> 6 === RTP_VERSION) {

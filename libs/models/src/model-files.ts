@@ -27,7 +27,7 @@ const layer = z.discriminatedUnion('kind', [
 const modelSchema = z.object({
   side: z.literal([SERVICE_SIDE, APPLICATION_SIDE]),
   layers: z.array(layer).check(z.maxLength(MAX_LAYERS)),
-  labels: z.array(z.nullable(z.string())).check(z.minLength(2), z.maxLength(MAX_WIDTH)),
+  labels: z.array(z.nullable(z.string().check(z.regex(/^[a-z\d-]{1,63}$/)))).check(z.minLength(2), z.maxLength(MAX_WIDTH)),
   calibration: z.object({ slope: z.number(), intercept: z.number() }),
   prototypeCounts: z.array(z.int().check(z.minimum(0))),
   threshold: z.number().check(z.minimum(0), z.maximum(1)),

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import ipaddr from 'ipaddr.js';
 import { expect, it } from 'vitest';
-import { formatAddress, parsePrefix } from './address.ts';
+import { addressAt, formatAddress, parsePrefix } from './address.ts';
 import { PrefixTable } from './prefix-table.ts';
 
 const wordsOf = (address: string) => parsePrefix(address)?.words ?? expect.unreachable();
@@ -13,7 +13,7 @@ it('writes addresses as ipaddr.js does', () => {
     groups.map((parts) => new ipaddr.IPv6(parts).toRFC5952String()),
   );
   fc.assert(
-    fc.property(address, (text) => formatAddress(wordsOf(text), 0) === text),
+    fc.property(address, (text) => formatAddress(addressAt(wordsOf(text), 0)) === text),
     { numRuns: 2000 },
   );
 });

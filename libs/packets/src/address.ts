@@ -5,10 +5,13 @@ export const ADDRESS_WORDS = 4;
 const IPV4_MARKER = 0xffff;
 const IPV4_PREFIX_BITS = 96;
 const GROUPS = 8;
-const DECIMAL = Array.from({ length: 256 }, (_, byte) => String(byte));
-const DOTTED = DECIMAL.map((text) => `${text}.`);
-const HEX = DECIMAL.map((_, byte) => byte.toString(16));
-const PADDED_HEX = HEX.map((text) => text.padStart(2, '0'));
+const DOT = 0x2e;
+const COLON = 0x3a;
+const DIGITS = Buffer.from('0123456789abcdef');
+const MAX_ADDRESS_CHARACTERS = 39;
+const scratch = Buffer.alloc(MAX_ADDRESS_CHARACTERS);
+
+export type Address = readonly [number, number, number, number];
 
 export interface Prefix {
   words: Int32Array;
@@ -52,32 +55,57 @@ export function compareAddresses(words: Int32Array, first: number, second: numbe
   return 0;
 }
 
-/** Dotted IPv4, or IPv6 as in RFC 5952. Runs twice a flow, where ipaddr.js takes ten times as long. */
-export function formatAddress(words: Int32Array, at: number): string {
-  if (isIpv4(words, at)) {
-    const word = words[at + 3];
-    return DOTTED[word >>> 24] + DOTTED[(word >>> 16) & 0xff] + DOTTED[(word >>> 8) & 0xff] + DECIMAL[word & 0xff];
+export function addressAt(words: Int32Array, at: number): Address {
+  return [words[at], words[at + 1], words[at + 2], words[at + 3]];
+}
+
+/** Dotted IPv4, or IPv6 as in RFC 5952. */
+export function formatAddress(address: Address): string {
+  return scratch.toString('latin1', 0, writeAddress(address, scratch, 0));
+}
+
+/** Writes the text of `formatAddress`, and returns where it ends. Runs twice a flow, so it makes no string. */
+export function writeAddress(address: Address, target: Buffer, start: number): number {
+  const isMapped = address[0] === 0 && address[1] === 0 && address[2] === IPV4_MARKER;
+  return isMapped ? writeIpv4(address[3], target, start) : writeIpv6(address, target, start);
+}
+
+function writeIpv4(word: number, target: Buffer, start: number): number {
+  let at = start;
+  for (let shift = 24; shift >= 0; shift -= 8) {
+    const byte = (word >>> shift) & 0xff;
+    if (byte >= 100) target[at++] = DIGITS[(byte / 100) | 0];
+    if (byte >= 10) target[at++] = DIGITS[((byte / 10) | 0) % 10];
+    target[at++] = DIGITS[byte % 10];
+    if (shift > 0) target[at++] = DOT;
   }
+  return at;
+}
+
+function writeIpv6(address: Address, target: Buffer, start: number): number {
   let gapStart = -1;
   let gapLength = 1;
   for (let index = 0, zeros = 0; index < GROUPS; index++) {
-    zeros = groupOf(words, at, index) === 0 ? zeros + 1 : 0;
+    zeros = groupOf(address, index) === 0 ? zeros + 1 : 0;
     if (zeros > gapLength) {
       gapLength = zeros;
       gapStart = index + 1 - zeros;
     }
   }
-  let text = gapStart === 0 ? ':' : '';
+  let at = start;
+  if (gapStart === 0) target[at++] = COLON;
   for (let index = 0; index < GROUPS; index += index === gapStart ? gapLength : 1) {
-    const group = groupOf(words, at, index);
-    if (index !== gapStart) text += group > 0xff ? HEX[group >> 8] + PADDED_HEX[group & 0xff] : HEX[group];
-    if (index < GROUPS - 1) text += ':';
+    const group = groupOf(address, index);
+    for (let shift = 12; shift >= 0 && index !== gapStart; shift -= 4) {
+      if (group >> shift !== 0 || shift === 0) target[at++] = DIGITS[(group >> shift) & 0xf];
+    }
+    if (index < GROUPS - 1) target[at++] = COLON;
   }
-  return text;
+  return at;
 }
 
-function groupOf(words: Int32Array, at: number, index: number): number {
-  return (words[at + (index >> 1)] >>> (16 - 16 * (index & 1))) & 0xffff;
+function groupOf(address: Address, index: number): number {
+  return (address[index >> 1] >>> (16 - 16 * (index & 1))) & 0xffff;
 }
 
 /** Reads `192.0.2.0/24`, `2001:db8::/32` or a single address. */

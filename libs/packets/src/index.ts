@@ -1,4 +1,15 @@
-export { ADDRESS_WORDS, copyAddress, formatAddress, isIpv4, isSameAddress, parsePrefix, setIpv4 } from './address.ts';
+export {
+  type Address,
+  ADDRESS_WORDS,
+  addressAt,
+  writeAddress,
+  copyAddress,
+  formatAddress,
+  isIpv4,
+  isSameAddress,
+  parsePrefix,
+  setIpv4,
+} from './address.ts';
 export { type ByteSource, fileSource, streamSource } from './capture/byte-source.ts';
 export { Frame, MICROSECONDS_PER_SECOND } from './capture/frame.ts';
 export { pcapFileHeader, pcapRecord } from './capture/pcap.ts';
@@ -11,7 +22,7 @@ export {
   DESTINATION,
   Fragment,
   IpProtocol,
-  type Packet,
+  Packet,
   protocolName,
   SOURCE,
   TcpFlag,

@@ -1,11 +1,10 @@
-import { once } from 'node:events';
 import { FlowsieveError } from '@flowsieve/errors';
 
 export const ExitCode = { failure: 1, usage: 2 } as const;
 
-/** Writes results, and waits while the reader is behind. */
-export async function print(text: string): Promise<void> {
-  if (text !== '' && !process.stdout.write(text)) await once(process.stdout, 'drain');
+/** Writes results, and waits until they are out, so that a slow reader slows the work. */
+export async function print(text: Buffer | string): Promise<void> {
+  if (text.length > 0) await new Promise((resolve) => process.stdout.write(text, resolve));
 }
 
 export function printJson(result: unknown): Promise<void> {

@@ -19,7 +19,7 @@ export class CaptureReader {
   // Pages that are never written are never committed, so only a huge block makes this real memory.
   private readonly frame = new Frame(Buffer.alloc(MAX_BLOCK_BYTES + CHUNK_BYTES + SLACK_BYTES));
 
-  /** `afterChunk` is where the caller drains its results, and so where back-pressure applies. Closes `source`. */
+  /** Frames' bytes stay until `afterChunk` has run, which is also where back-pressure applies. Closes `source`. */
   async read(source: ByteSource, onFrame: FrameHandler, afterChunk?: () => Promise<void> | void): Promise<CaptureEnd> {
     const { frame } = this;
     let gunzip: GunzipSource | undefined;
@@ -33,10 +33,10 @@ export class CaptureReader {
       let fileOffset = 0;
       for (let added = length; added > 0; length += added) {
         const used = parser.parse(length, fileOffset);
+        await afterChunk?.();
         if (used > 0) frame.bytes.copyWithin(0, used, length);
         fileOffset += used;
         length -= used;
-        await afterChunk?.();
         added = await (gunzip ?? source).read(frame.bytes, length, CHUNK_BYTES);
       }
       if (fileOffset === 0) throw new FlowsieveError('bad-input', 'the capture ends inside its file header');

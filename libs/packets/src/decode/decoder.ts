@@ -2,7 +2,7 @@ import { ADDRESS_WORDS } from '../address.ts';
 import type { Frame } from '../capture/frame.ts';
 import { readIpv4, readIpv6 } from './ip.ts';
 import { Cursor, enterLink, EtherType, readLinkHeader } from './link-layer.ts';
-import { Fragment, Packet } from './packet.ts';
+import { Fragment, type Packet } from './packet.ts';
 import { readTransport } from './transport.ts';
 import { enterTunnel, NOT_A_TUNNEL, noteTunnel } from './tunnels.ts';
 
@@ -13,14 +13,15 @@ const MAX_TUNNEL_DEPTH = 4;
 
 /** Finds the innermost IP packet of each frame, without allocating. */
 export class PacketDecoder {
-  readonly packet = new Packet();
   private readonly cursor = new Cursor();
   private readonly tunnelEnds = new Int32Array(2 * ADDRESS_WORDS);
 
   /** Fills `packet`, or returns false if the frame holds no IP. */
-  decode(frame: Frame): boolean {
-    const { cursor, packet } = this;
-    cursor.view = frame.view;
+  decode(frame: Frame, packet: Packet): boolean {
+    const { cursor } = this;
+    packet.bytes = frame.bytes;
+    packet.time = frame.time;
+    packet.view = cursor.view = frame.view;
     cursor.at = frame.start;
     cursor.end = frame.end;
     cursor.wireEnd = frame.start + frame.wireLength;
@@ -30,20 +31,20 @@ export class PacketDecoder {
       packet.onCircuit = false;
     }
     enterLink(cursor, frame.linkType);
-    if (!this.readIp()) return false;
+    if (!this.readIp(packet)) return false;
     for (let depth = 0; depth < MAX_TUNNEL_DEPTH; depth++) {
       const id = enterTunnel(cursor, packet);
       if (id === NOT_A_TUNNEL) break;
       this.tunnelEnds.set(packet.addresses);
       // A tunnel that carries no IP stays the packet itself, so that its bytes are counted.
-      if (!this.readIp()) break;
+      if (!this.readIp(packet)) break;
       noteTunnel(packet, id, this.tunnelEnds);
     }
     return true;
   }
 
-  private readIp(): boolean {
-    const { cursor, packet } = this;
+  private readIp(packet: Packet): boolean {
+    const { cursor } = this;
     for (let count = 0; count < MAX_LINK_HEADERS && cursor.at < cursor.end; count++) {
       const { type } = cursor;
       if (type === EtherType.ipv4 || type === EtherType.ipv6) {

@@ -34,7 +34,7 @@ export const Circuit = { vlans: 0, pppoeSession: 1, tunnelId: 2, tunnelEnds: 3, 
 export const DATAGRAM_ID = 2 * ADDRESS_WORDS;
 export const DATAGRAM_WORDS = DATAGRAM_ID + 1 + Circuit.words;
 
-/** The innermost IP packet of a frame. The decoder refills the same object for every frame. */
+/** The innermost IP packet of a frame. It is filled again and again, and valid only as long as its frame's bytes. */
 export class Packet {
   readonly addresses = new Int32Array(2 * ADDRESS_WORDS);
   /** All zero unless `onCircuit`. */
@@ -43,6 +43,12 @@ export class Packet {
   /** Names the fragmented datagram, which may be a tunnel's outer one. Valid if `fragment` is set. */
   readonly datagram = new Int32Array(DATAGRAM_WORDS);
   fragment: number = Fragment.none;
+
+  /** The frame's buffer, into which the offsets below point. */
+  bytes: Buffer = Buffer.alloc(0);
+  view: DataView = new DataView(new ArrayBuffer(0));
+  /** Microseconds since the Unix epoch. */
+  time = 0;
 
   protocol = 0;
   ipStart = 0;

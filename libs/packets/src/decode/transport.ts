@@ -39,7 +39,8 @@ export function readTransport(cursor: Cursor, packet: Packet): void {
 }
 
 /** The maximum segment size that a SYN announces, or 0. */
-export function announcedSegmentSize(view: DataView, packet: Packet): number {
+export function announcedSegmentSize(packet: Packet): number {
+  const { view } = packet;
   const end = Math.min(packet.payloadStart, packet.capturedEnd);
   let at = packet.transportStart + TCP_MIN_BYTES;
   while (at + 4 <= end) {

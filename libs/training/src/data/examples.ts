@@ -1,7 +1,7 @@
 import { isConclusive } from '@flowsieve/catalog';
 import { namingFile } from '@flowsieve/errors';
 import type { FlowReport, ReportReader } from '@flowsieve/flows';
-import { fileSource, protocolName } from '@flowsieve/packets';
+import { fileSource, formatAddress, protocolName } from '@flowsieve/packets';
 import { Random } from '../random.ts';
 import type { LabelledCapture, Labelling } from './labelled-captures.ts';
 import { flowKey, type Label } from './labels-file.ts';
@@ -69,7 +69,7 @@ export async function readExamples(
 }
 
 export function keyOfReport({ protocol, client, clientPort, server, serverPort }: FlowReport): string {
-  return flowKey(protocolName(protocol), client, clientPort, server, serverPort);
+  return flowKey(protocolName(protocol), formatAddress(client), clientPort, formatAddress(server), serverPort);
 }
 
 function labelOf(report: FlowReport, labelling: Labelling): Label | undefined {

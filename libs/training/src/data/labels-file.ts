@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { FlowsieveError, namingFile } from '@flowsieve/errors';
-import { formatAddress, parsePrefix, protocolName } from '@flowsieve/packets';
+import { addressAt, formatAddress, parsePrefix, protocolName } from '@flowsieve/packets';
 import Papa from 'papaparse';
 
 export interface Label {
@@ -111,7 +111,7 @@ function toRow(
   const address = (name: string): string => {
     const prefix = parsePrefix(required(name).replace(/^\[(.*)\]$/, '$1'));
     return prefix?.bits === 128
-      ? formatAddress(prefix.words, 0)
+      ? formatAddress(addressAt(prefix.words, 0))
       : refuse(`${name} "${cell(name)}" is not an IP address`);
   };
   const port = (name: string): number => {
