@@ -3,7 +3,7 @@ import { closeSync, openSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 
-export const FLOWSIEVE = fileURLToPath(new URL('../services/cli/bin/flowsieve.js', import.meta.url));
+export const FLOWSIEVE = fileURLToPath(new URL('../services/cli/bin/flowsieve.cjs', import.meta.url));
 
 export interface Cost {
   seconds: number;

@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
-export const FLOWSIEVE = join(ROOT, 'services/cli/bin/flowsieve.js');
+export const FLOWSIEVE = join(ROOT, 'services/cli/bin/flowsieve.cjs');
 export const SAMPLE = 'examples/home.pcap';
 
 export interface Row {

@@ -9,17 +9,15 @@ export type BackendChoice = (typeof BACKEND_CHOICES)[number];
 export interface Backend {
   name: 'wasm' | 'native';
   device: 'cpu' | 'gpu';
-  /** TensorFlow.js is reached through here, so that a run which needs no model never loads it. */
+  /** Reached through here, so that nothing can call it before a backend is ready. */
   tf: typeof TensorFlow;
 }
 
 const NATIVE_PACKAGE = '@tensorflow/tfjs-node-gpu';
-// The packages are CommonJS, and `import` would first scan megabytes of them for their exports.
-const require = createRequire(import.meta.url);
 
 /** `auto` takes the native backend where it loads. TensorFlow.js has one backend for the whole process. */
 export async function loadBackend(choice: BackendChoice): Promise<Backend> {
-  const tf = require('@tensorflow/tfjs-core') as typeof TensorFlow;
+  const tf = await import('@tensorflow/tfjs-core');
   // Turns off per-call checks, and advice printed to the console.
   tf.enableProdMode();
   if (choice !== 'wasm') {
@@ -30,7 +28,7 @@ export async function loadBackend(choice: BackendChoice): Promise<Backend> {
       if (choice === 'native') throw new FlowsieveError('unavailable', `${NATIVE_PACKAGE} does not load: ${cause}`, error);
     }
   }
-  require('@tensorflow/tfjs-backend-wasm');
+  await import('@tensorflow/tfjs-backend-wasm');
   await tf.setBackend('wasm');
   return { name: 'wasm', device: 'cpu', tf };
 }
@@ -39,7 +37,8 @@ async function loadNative(tf: typeof TensorFlow): Promise<Backend> {
   process.env.TF_CPP_MIN_LOG_LEVEL ??= '2';
   // The binding still calls these, which Node 23 removed.
   Object.assign(util, { isNullOrUndefined: (value: unknown) => value == null, isArray: Array.isArray });
-  require(NATIVE_PACKAGE);
+  // Found at run time, through NODE_PATH too, and never bundled.
+  createRequire(import.meta.url)(NATIVE_PACKAGE);
   if (!(await tf.setBackend('tensorflow'))) throw new Error('its backend did not start');
   const { isUsingGpuDevice } = tf.backend() as { isUsingGpuDevice?: boolean };
   return { name: 'native', device: isUsingGpuDevice ? 'gpu' : 'cpu', tf };
