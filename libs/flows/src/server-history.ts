@@ -71,7 +71,8 @@ export class ServerHistory {
   }
 
   private collect(opening: Opening | undefined, windows: PacketWindow[]): void {
-    const window = opening && (opening.flow === ENDED ? opening.window : this.readLive(opening.flow));
+    if (!opening) return;
+    const window = opening.flow === ENDED ? opening.window : this.readLive(opening.flow);
     if (window) windows.push(window);
   }
 }

@@ -14,7 +14,7 @@ const MAX_PACKETS = 250;
 
 /** Reads the first data packets of each flow for a server name and a protocol signature. */
 export class Inspector {
-  readonly names = new NameFinder();
+  private readonly names = new NameFinder();
   private readonly readsNames: boolean;
   private readonly streams: StreamSignatures;
   private readonly packetsSeen: Uint8Array;
@@ -30,6 +30,7 @@ export class Inspector {
   }
 
   open(flow: number, ipProtocol: number): void {
+    this.names.open(flow);
     this.packetsSeen[flow] = 0;
     this.serverNames[flow] = undefined;
     this.protocols[flow] = recogniseIpProtocol(ipProtocol);

@@ -5,9 +5,9 @@ import { findHttpHost, startsHttpRequest } from './http.ts';
 import { INCOMPLETE, type NameSearch } from './name-search.ts';
 import { initialVersion, QuicHello } from './quic.ts';
 import { Reassembly } from './reassembly.ts';
-import { findNameInRecords, startsClientHello } from './tls.ts';
+import { findNameInRecords, startsClientHello, startsLaterRecord } from './tls.ts';
 
-/** For all unfinished hellos together. Past it, the oldest are given up. */
+/** For all unfinished hellos together. Past it, some are given up. */
 const MAX_PENDING_BYTES = 16 << 20;
 /** Charged for each unfinished hello, for its objects and keys. */
 const HELLO_OVERHEAD_BYTES = 1024;
@@ -57,15 +57,19 @@ export function opensConversation({ bytes, protocol, payloadStart, capturedEnd }
 export class NameFinder {
   /** Where the name that `add` last returned came from. */
   source: NameSource = 'server-name';
-  /** Hellos given up for lack of memory. */
-  abandoned = 0;
-  private readonly pending = new Map<number, TcpHello | QuicHello>();
+  /** By flow. */
+  private readonly pending: (TcpHello | QuicHello | undefined)[] = [];
+  private abandonHand = 0;
   private pendingBytes = 0;
+
+  open(flow: number): void {
+    this.pending[flow] = undefined;
+  }
 
   /** Takes a client's packet with captured payload. `inOrder` says that no earlier TCP segment can be missing. */
   add(flow: number, packet: Packet, inOrder: boolean): NameSearch {
     const { bytes, payloadStart: start, capturedEnd: end } = packet;
-    const held = this.pending.get(flow);
+    const held = this.pending[flow];
     if (packet.protocol === IpProtocol.udp) {
       this.source = 'server-name';
       if (!initialVersion(bytes, start, end)) return findGoogleQuicName(bytes, start, end);
@@ -79,7 +83,7 @@ export class NameFinder {
       this.source = opens;
       const result = search(opens, bytes, start, end);
       if (result !== INCOMPLETE) return result;
-    } else if (inOrder && !held) {
+    } else if (!held && (inOrder || startsLaterRecord(bytes, start, end))) {
       return INCOMPLETE;
     }
     // With TCP Fast Open the SYN carries data, and takes the first sequence number itself.
@@ -93,30 +97,27 @@ export class NameFinder {
 
   /** Whether part of a hello has been seen, so that more packets are worth a look. */
   isWaiting(flow: number): boolean {
-    const held = this.pending.get(flow);
+    const held = this.pending[flow];
     return held instanceof TcpHello ? held.source !== undefined : held !== undefined;
   }
 
   forget(flow: number): void {
-    const held = this.pending.get(flow);
+    const held = this.pending[flow];
     if (!held) return;
     this.pendingBytes -= held.reassembly.size + HELLO_OVERHEAD_BYTES;
-    this.pending.delete(flow);
+    this.pending[flow] = undefined;
   }
 
   private holdIfIncomplete(flow: number, hello: TcpHello | QuicHello, result: NameSearch): NameSearch {
     if (result !== INCOMPLETE) return result;
-    this.pending.set(flow, hello);
+    this.pending[flow] = hello;
     this.pendingBytes += hello.reassembly.size + HELLO_OVERHEAD_BYTES;
-    if (this.pendingBytes > MAX_PENDING_BYTES) this.abandonOlderHalf();
+    while (this.pendingBytes > MAX_PENDING_BYTES) this.abandonNext();
     return result;
   }
 
-  private abandonOlderHalf(): void {
-    for (const flow of this.pending.keys()) {
-      if (this.pendingBytes <= MAX_PENDING_BYTES / 2) return;
-      if (this.isWaiting(flow)) this.abandoned++;
-      this.forget(flow);
-    }
+  private abandonNext(): void {
+    this.abandonHand = (this.abandonHand + 1) % this.pending.length;
+    this.forget(this.abandonHand);
   }
 }

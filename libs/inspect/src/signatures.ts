@@ -65,7 +65,7 @@ const UDP_STARTS = new Prefixes<Protocol>([
 
 /** For IP protocols without ports. */
 export function recogniseIpProtocol(ipProtocol: number): Protocol | undefined {
-  return BY_IP_PROTOCOL.get(ipProtocol);
+  return ipProtocol === IpProtocol.tcp || ipProtocol === IpProtocol.udp ? undefined : BY_IP_PROTOCOL.get(ipProtocol);
 }
 
 /** What one TCP or UDP packet with payload proves on its own. */

@@ -2,6 +2,9 @@ import { INCOMPLETE, type NameSearch, NO_NAME, readName } from './name-search.ts
 
 // RFC 8446, sections 4.1.2 and 5.1, and RFC 6066, section 3.
 const HANDSHAKE_RECORD = 22;
+const DATA_RECORD = 23;
+/** The version in the records of TLS 1.3 too. */
+const TLS_1_2 = 0x0303;
 const RECORD_HEADER_BYTES = 5;
 const CLIENT_HELLO = 1;
 const HANDSHAKE_HEADER_BYTES = 4;
@@ -21,6 +24,11 @@ export function startsClientHello(bytes: Buffer, start: number, end: number): bo
     (start + 1 >= end || bytes[start + 1] === 3) &&
     (start + RECORD_HEADER_BYTES >= end || bytes[start + RECORD_HEADER_BYTES] === CLIENT_HELLO)
   );
+}
+
+/** Whether a record of encrypted data starts here, so that the handshake is over. */
+export function startsLaterRecord(bytes: Buffer, start: number, end: number): boolean {
+  return start + 3 <= end && bytes[start] === DATA_RECORD && uint16(bytes, start + 1) === TLS_1_2;
 }
 
 /** Searches the start of a TLS stream, whose ClientHello may span records. */

@@ -3,7 +3,6 @@ import { isIpv4, parsePrefix, type Prefix } from './address.ts';
 
 const BUCKET_BITS = 12;
 const IPV4_FIRST_BIT = 96;
-const NO_ENTRIES: never[] = [];
 
 interface Entry<Value> extends Prefix {
   value: Value;
@@ -11,7 +10,8 @@ interface Entry<Value> extends Prefix {
 
 /** Longest-prefix match. Of two equal prefixes, the one listed first wins. */
 export class PrefixTable<Value> {
-  private readonly buckets = new Map<number, Entry<Value>[]>();
+  /** By an address's first bits: IPv4's, then IPv6's. */
+  private readonly buckets = new Array<Entry<Value>[] | undefined>(2 << BUCKET_BITS).fill(undefined);
 
   constructor(entries: Iterable<readonly [prefix: string, value: Value]>) {
     for (const [text, value] of entries) {
@@ -21,17 +21,15 @@ export class PrefixTable<Value> {
       const span = 1 << Math.max(0, Math.min(BUCKET_BITS, BUCKET_BITS - familyBits));
       const first = bucketOf(prefix.words, 0) & -span;
       const entry = { ...prefix, value };
-      for (let index = first; index < first + span; index++) {
-        const bucket = this.buckets.get(index);
-        if (bucket) bucket.push(entry);
-        else this.buckets.set(index, [entry]);
-      }
+      for (let index = first; index < first + span; index++) (this.buckets[index] ??= []).push(entry);
     }
-    for (const bucket of this.buckets.values()) bucket.sort((a, b) => b.bits - a.bits);
+    this.buckets.forEach((bucket) => bucket?.sort((a, b) => b.bits - a.bits));
   }
 
   find(words: Int32Array, at: number, accept?: (value: Value) => boolean): Value | undefined {
-    for (const entry of this.buckets.get(bucketOf(words, at)) ?? NO_ENTRIES) {
+    const bucket = this.buckets[bucketOf(words, at)];
+    for (let index = 0; bucket && index < bucket.length; index++) {
+      const entry = bucket[index];
       if (contains(entry, words, at) && (!accept || accept(entry.value))) return entry.value;
     }
     return undefined;

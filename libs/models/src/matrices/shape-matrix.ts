@@ -46,16 +46,19 @@ const BURST_WAVE_PERIOD = 64;
 const BURST_WAVE_COLUMN = 2 * WAVE_PERIODS.indexOf(BURST_WAVE_PERIOD);
 /** The offset of the last window that most training flows reach. */
 const MAX_PACKETS_BEFORE = 2496;
+/** Fewer are keep-alives, scans and announcements, of which the models know nothing. */
+const MIN_PACKETS_MID_FLOW = 4;
+const MIN_DATAGRAMS = 3;
 /** The opening says most about a flow. */
 const FIRST_WINDOW_WEIGHT = 4;
 
 const WAVES = new Float32Array((MAX_PACKET_SIZE + 1) * WAVES_PER_SIZE);
-for (let size = 0, at = 0; size < FULL_PACKET_BYTES; size++) {
-  for (const period of WAVE_PERIODS) {
-    WAVES[at++] = Math.sin((2 * Math.PI * size) / period);
-    WAVES[at++] = Math.cos((2 * Math.PI * size) / period);
+WAVE_PERIODS.forEach((period, wave) => {
+  for (let size = 0; size < FULL_PACKET_BYTES; size++) {
+    WAVES[size * WAVES_PER_SIZE + 2 * wave] = Math.sin((2 * Math.PI * size) / period);
+    WAVES[size * WAVES_PER_SIZE + 2 * wave + 1] = Math.cos((2 * Math.PI * size) / period);
   }
-}
+});
 const byGapCode = (valueOf: (seconds: number) => number): Float32Array =>
   Float32Array.from({ length: GAP_CODES }, (_, code) => valueOf(gapOfCode(code) / 1e6));
 // Times below the added constants depend on the capturing host more than on the flow.
@@ -79,9 +82,10 @@ export const shapeMatrices: Representation<PacketWindow> = {
   },
 };
 
-/** A later window that is not at least a small matrix long shows only how the flow ended. */
-export function isUsable({ offset, packets }: PacketWindow): boolean {
-  return offset === 0 || packets.length >= SERVICE_SIDE;
+/** A later window shorter than a small matrix shows only how the flow ended. */
+export function isUsable({ isUdp, atOpening, offset, packets }: PacketWindow): boolean {
+  if (offset > 0) return packets.length >= SERVICE_SIDE;
+  return packets.length >= (!atOpening ? MIN_PACKETS_MID_FLOW : isUdp ? MIN_DATAGRAMS : 1);
 }
 
 /** A flow's own windows together weigh as much as each earlier flow to its server. */
@@ -94,7 +98,9 @@ function votesOf({ windows, earlierWindows }: FlowReport): Vote<PacketWindow>[] 
     votes.push({ sample: windows[index], weight });
     ownWeight += weight;
   }
-  for (const sample of earlierWindows) votes.push({ sample, weight: ownWeight });
+  for (let index = 0; ownWeight > 0 && index < earlierWindows.length; index++) {
+    if (isUsable(earlierWindows[index])) votes.push({ sample: earlierWindows[index], weight: ownWeight });
+  }
   return votes;
 }
 
