@@ -5,6 +5,7 @@ import typescript from 'typescript-eslint';
 export default defineConfig(
   { ignores: ['**/dist/'] },
   eslint.configs.recommended,
+  { files: ['**/*.cjs'], languageOptions: { globals: { __dirname: 'readonly' } } },
   {
     files: ['**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],

@@ -27,9 +27,8 @@ export interface CaptureSize {
 
 interface TemplatePacket {
   gap: number;
-  /** The IP packet behind a fresh Ethernet header. */
+  /** The IP packet behind a fresh Ethernet header. A cut one is padded, or nDPI would skip it. */
   frame: Buffer;
-  wireLength: number;
   /** For the source and the destination: which of the home's devices it is, or -1 for a server. */
   devices: number[];
 }
@@ -86,8 +85,7 @@ async function readTemplates(captures: string[]): Promise<Template[]> {
       const ethernet = Buffer.from(`020000000001020000000002${isIpv4(addresses, SOURCE) ? '0800' : '86dd'}`, 'hex');
       packets.push({
         gap: Math.min(MAX_GAP, Math.max(0, frame.time - previous)),
-        frame: Buffer.concat([ethernet, frame.bytes.subarray(ipStart, capturedEnd)]),
-        wireLength: ETHERNET_BYTES + ipLength,
+        frame: Buffer.concat([ethernet, frame.bytes.subarray(ipStart, capturedEnd)], ETHERNET_BYTES + ipLength),
         devices: [SOURCE, DESTINATION].map((at) => devices.indexOf(formatAddress(addressAt(addresses, at)))),
       });
       previous = frame.time;
@@ -118,7 +116,7 @@ function* records(homes: Template[], packetCount: number): Generator<Buffer> {
     const batch = Array.from(order.subarray(first, first + RECORDS_PER_WRITE), (index) => {
       const home = homeOf[index];
       const packet = homes[home].packets[sent[home]++];
-      return pcapRecord(Math.round(times[index]), inHome(packet, home), packet.wireLength);
+      return pcapRecord(Math.round(times[index]), inHome(packet, home));
     });
     yield Buffer.concat(batch);
   }

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { clientHello, tlsRecords } from '@flowsieve/inspect/testing';
 import { Conversation, pcap, spaced } from '@flowsieve/packets/testing';
 import { type Evaluation, Random, type Reproduction } from '@flowsieve/training';
@@ -98,7 +97,10 @@ it("trains the paper's form, which labels flows and single packets", () => {
     '--learning-rate',
     '0.03',
   );
-  expect(evaluate(inFolders(2), models).application.by_flows.right).toBe(1);
+  const { service, application } = evaluate(inFolders(2), models);
+  expect([service.top1, application.labels['chat/signal'].top1, application.labels['chat/viber'].top1]).toEqual([
+    1, 1, 1,
+  ]);
   const packets = classify(['-', '--packets', '--models', models], capture(KINDS['video-streaming/netflix'], 2, 1));
   expect(packets).toHaveLength(12);
   expect(packets.filter(({ bytes }) => bytes > 1000).map(({ service }) => service)).toEqual(
@@ -111,7 +113,7 @@ it("runs the paper's experiments", () => {
     'reproduce',
     inFolders(1, 10),
     '--epochs',
-    '6',
+    '30',
     '--filters',
     '4',
     '--learning-rate',

@@ -1,10 +1,14 @@
-export { type Example, type ReadingListener, readExamples } from './data/examples.ts';
+export { type Example, keyOfReport, type ReadingListener, readExamples } from './data/examples.ts';
 export { findLabelledCaptures, type LabelledCapture } from './data/labelled-captures.ts';
 export { readLabelledPackets } from './paper/labelled-packets.ts';
 export { trainPaperModelSet } from './paper/paper-model-set.ts';
 export { PUBLISHED } from './paper/published.ts';
 export { type Experiments, reproduce, type Reproduction, type ServiceAccuracy } from './paper/reproduce.ts';
 export { Random } from './random.ts';
-export { evaluate, type Evaluation } from './scoring/evaluate.ts';
-export { type Figures, type Score, UNKNOWN } from './scoring/score.ts';
-export { type HeldOut, TRAINING_TRACKER_OPTIONS, trainShapeModelSet } from './shape/shape-model-set.ts';
+export { evaluate, type Evaluation, oneForEachLabel } from './scoring/evaluate.ts';
+export { type Figures, type Score, score, UNKNOWN } from './scoring/score.ts';
+export { TRAINING_TRACKER_OPTIONS, trainShapeModelSet } from './shape/shape-model-set.ts';
+export { holdOutLatest } from './data/hold-out.ts';
+export { flowKey } from './data/labels-file.ts';
+export { planLessons } from './shape/lessons.ts';
+export { trainShapeModel } from './shape/shape-model.ts';

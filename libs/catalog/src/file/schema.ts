@@ -21,12 +21,12 @@ const text = z.union([z.string(), z.number()]).transform(String);
 
 /** Reads a value with `read`, which returns undefined for what is not `expected`. */
 function readAs<Value>(expected: string, read: (text: string) => Value | undefined): z.ZodType<Value> {
-  return text.transform((written, context) => {
-    const value = read(written.trim().toLowerCase());
-    if (value !== undefined) return value;
-    context.addIssue({ code: 'custom', message: `"${written}" is not ${expected}` });
-    return z.NEVER;
-  });
+  const normal = (written: string): string => written.trim().toLowerCase();
+  return text
+    .refine((written) => read(normal(written)) !== undefined, {
+      error: ({ input }) => `"${String(input)}" is not ${expected}`,
+    })
+    .transform((written) => read(normal(written)) as Value);
 }
 
 /** One item may stand without brackets, and a key with nothing after it is an empty list. */

@@ -24,6 +24,8 @@ const PRIOR_STRENGTH = 2;
 const NEWTON_STEPS = 50;
 /** A model never answers when it is likelier wrong than right. */
 const LEAST_THRESHOLD = 0.5;
+/** Where every flow is easy, the oddest are not odd, and a threshold among them would shut out a whole label. */
+const MOST_THRESHOLD = 0.95;
 
 export function calibrate(trials: readonly Trial[], { maxWrong, leastRejected }: Strictness): Calibration {
   if (trials.length < MIN_TRIALS) return UNCALIBRATED;
@@ -33,7 +35,8 @@ export function calibrate(trials: readonly Trial[], { maxWrong, leastRejected }:
   for (let wrong = 0; kept < (1 - leastRejected) * sorted.length; kept++) {
     if (!sorted[kept].right && ++wrong > maxWrong * sorted.length) break;
   }
-  return { calibration, threshold: Math.max(LEAST_THRESHOLD, confidenceOf(calibration, sorted[kept - 1].score)) };
+  const threshold = confidenceOf(calibration, sorted[kept - 1].score);
+  return { calibration, threshold: Math.min(MOST_THRESHOLD, Math.max(LEAST_THRESHOLD, threshold)) };
 }
 
 /** Platt scaling, by Newton's method with short steps. The prior keeps it finite when every trial was right. */

@@ -1,0 +1,30 @@
+import { confidenceOf } from '@flowsieve/models';
+import { expect, it } from 'vitest';
+import { Random } from '../random.ts';
+import { calibrate, UNCALIBRATED } from './calibration.ts';
+
+const strictness = { maxWrong: 0.02, leastRejected: 0.05 };
+
+it('recovers the true odds, and keeps wrong answers within their share', () => {
+  const random = new Random(1);
+  const truth = { slope: 1.3, intercept: -3 };
+  const trials = Array.from({ length: 20_000 }, () => random.between(-4, 12)).map((score) => ({
+    score,
+    right: random.chance(confidenceOf(truth, score)),
+  }));
+  const { calibration, threshold } = calibrate(trials, strictness);
+  expect(calibration.slope).toBeCloseTo(truth.slope, 1);
+  expect(confidenceOf(calibration, 3)).toBeCloseTo(confidenceOf(truth, 3), 1);
+  const wrong = trials.filter(({ score, right }) => !right && confidenceOf(calibration, score) >= threshold);
+  expect(wrong.length / trials.length).toBeCloseTo(0.02, 3);
+});
+
+it('still turns odd flows away after no mistake at all', () => {
+  const trials = Array.from({ length: 200 }, (_, index) => ({ score: 9 + index / 100, right: true }));
+  const { calibration, threshold } = calibrate(trials, strictness);
+  expect([1, 8].map((score) => confidenceOf(calibration, score) >= threshold)).toEqual([false, true]);
+});
+
+it('keeps the default when too few flows were held out', () => {
+  expect(calibrate([{ score: 1, right: true }], strictness)).toBe(UNCALIBRATED);
+});
