@@ -23,6 +23,8 @@ it.each([
     'other letter case',
     CLEAN.replace('chat/talk', 'Chat/Talk').replace('talk.example', 'TALK.Example.').replace('udp', 'UDP'),
   ],
+  ['CR alone', CLEAN.replaceAll('\n', '\r')],
+  ['numbers in quotes', CLEAN.replace('500', '"500"').replace('version: 1', "version: '1'")],
   ['a number for the DSCP', CLEAN.replace('AF41', '34')],
   ['one item without brackets', CLEAN.replace('[talk.example]', 'talk.example')],
   ['empty lines and a title', `# Our catalog\n\n${CLEAN.replaceAll('\n', '\n\n')}`],

@@ -22,7 +22,7 @@ export function readCatalog(path: string): Promise<Catalog> {
 export function parseCatalog(text: string): Catalog {
   if (text.includes('\0')) throw new FlowsieveError('bad-input', 'not UTF-8 text: save the catalog as UTF-8');
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const document = parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false });
   const refuseAt = (offset: number, cause: string): never => {
     throw new FlowsieveError('bad-input', `line ${lineCounter.linePos(offset).line}: ${cause}`);
   };

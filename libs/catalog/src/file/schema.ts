@@ -17,7 +17,8 @@ const MAX_SUBSCRIBER_DSCP = 47;
 const MAX_PORT = 65_535;
 
 const word = z.string().trim().toLowerCase();
-const text = z.union([z.string(), z.number()]).transform(String);
+const text = z.union([z.string(), z.number()], 'a value is missing, or is not text').transform(String);
+const number = text.pipe(z.coerce.number<string>('expected a number'));
 
 /** Reads a value with `read`, which returns undefined for what is not `expected`. */
 function readAs<Value>(expected: string, read: (text: string) => Value | undefined): z.ZodType<Value> {
@@ -65,9 +66,9 @@ const service = z.strictObject({
   class: word.pipe(z.enum(CLASSES)),
   dscp,
   needs: z.strictObject({
-    delayMs: z.number().positive(),
-    jitterMs: z.number().positive(),
-    lossPercent: z.number().min(0).max(100),
+    delayMs: number.pipe(z.number().positive()),
+    jitterMs: number.pipe(z.number().positive()),
+    lossPercent: number.pipe(z.number().min(0).max(100)),
   }),
   sensitive: z.boolean().default(false),
 });
@@ -88,7 +89,7 @@ const application = z.strictObject({
 });
 
 export const catalogFileSchema = z.strictObject({
-  version: z.literal(FORMAT_VERSION, `this release reads catalog format ${FORMAT_VERSION}`),
+  version: z.literal([FORMAT_VERSION, String(FORMAT_VERSION)], `this release reads catalog format ${FORMAT_VERSION}`),
   services: z.record(z.string(), service),
   echPublicNames: listOf(domain).default([]),
   unlistedSites: word.optional(),

@@ -45,6 +45,7 @@ it.each([
 
 it.each([
   [CLEAN.replace('chat', 'chta'), 'line 2: the catalog has no service "chta"'],
+  [CLEAN.replace('tcp', 'tpc'), 'line 2: protocol "tpc" is not'],
   [CLEAN.replace('5000', '70000'), 'line 3: client_port "70000" is not a port'],
   [CLEAN.replace('192.0.2.1', '192.0.2'), 'line 2: server "192.0.2" is not an IP address'],
   [CLEAN.replace('server_port', 'port'), 'no header line names the columns server_port'],

@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { FlowsieveError, namingFile } from '@flowsieve/errors';
-import { addressAt, formatAddress, parsePrefix, protocolName } from '@flowsieve/packets';
+import { addressAt, formatAddress, IpProtocol, parsePrefix, protocolName } from '@flowsieve/packets';
 import Papa from 'papaparse';
 
 export interface Label {
@@ -125,7 +125,9 @@ function toRow(
   };
   const capture = required('capture').replaceAll('\\', '/').replace(/^\.\//, '');
   const written = required('protocol').toLowerCase();
-  const protocol = /^\d+$/.test(written) ? protocolName(Number(written)) : written;
+  const isKnown = Object.hasOwn(IpProtocol, written) || /^\d{1,3}$/.test(written);
+  if (!isKnown) refuse(`protocol "${cell('protocol')}" is not tcp, udp or another IP protocol`);
+  const protocol = /^\d/.test(written) ? protocolName(Number(written)) : written;
   const service = toId(required('service'));
   if (!services.has(service)) refuse(`the catalog has no service "${cell('service')}"`);
   const application = toId(cell('application')).replace(/^(-|n\/?a|null|none|unknown)$/, '') || null;
