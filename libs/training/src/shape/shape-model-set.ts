@@ -1,5 +1,5 @@
 import type { TrackerOptions } from '@flowsieve/flows';
-import { type Backend, Classifier, type Model, type ModelSet } from '@flowsieve/models';
+import { type Backend, Classifier, isUsable, type Model, type ModelSet } from '@flowsieve/models';
 import type { Example } from '../data/examples.ts';
 import { holdOutLatest } from '../data/hold-out.ts';
 import type { OnStepProgress } from '../learning/fit.ts';
@@ -28,7 +28,7 @@ export async function trainShapeModelSet(
   random: Random,
   onProgress: OnStepProgress,
 ): Promise<{ models: ModelSet; heldOut: HeldOut }> {
-  const examples = all.filter(({ report }) => report.windows.length > 0);
+  const examples = all.filter(({ report }) => report.windows.some(isUsable));
   const { earlier, latest } = holdOutLatest(examples);
   const train = (seen: Example[], pass: number, step: string): Promise<ModelSet> => {
     const lessons = planLessons(examples, seen, samples);

@@ -40,7 +40,7 @@ function layersOf(filters: number, ...widths: number[]): Layer[] {
 
 export const SERVICE_RECIPE: Recipe = {
   side: SERVICE_SIDE,
-  layers: layersOf(24, 192, 128),
+  layers: layersOf(24, 96, 48),
   labelPower: 0.7,
   prototypesPerLabel: 128,
 };
@@ -62,7 +62,7 @@ export interface Lesson {
 
 const BATCH_SIZE = 256;
 const PEAK_RATE = 0.01;
-const WEIGHT_DECAY = 0.1;
+const WEIGHT_DECAY = 0.03;
 const LABEL_SMOOTHING = 0.05;
 const LATER_WINDOW_SHARE = 0.3;
 const OUTLIER_SHARE = 0.2;
@@ -98,8 +98,7 @@ export async function trainShapeModel(
   };
   const classifier = new Classifier(backend, 'shape', model);
   const prototypes = [...lesson.known.values()].map((examples) => {
-    const windows = examples.flatMap(({ report }) => shapeMatrices.votesOf({ ...report, earlierWindows: [] }));
-    const { embeddings } = classifier.run(windows.map(({ sample }) => sample));
+    const { embeddings } = classifier.run(examples.flatMap(({ report }) => report.windows.filter(isUsable)));
     return findPrototypes(backend, embeddings, embeddingWidth(layers), prototypesPerLabel, random);
   });
   classifier.dispose();
