@@ -5,8 +5,8 @@ import { groupBy } from '../group-by.ts';
 import { APPLICATION_RECIPE, type Lesson, SERVICE_RECIPE } from './shape-model.ts';
 
 const MIN_FLOWS_PER_LABEL = 10;
-const SAMPLES_PER_FLOW = 250;
-const SERVICE_SAMPLES = { least: 50_000, most: 2_000_000 };
+const SAMPLES_PER_FLOW = 350;
+const SERVICE_SAMPLES = { least: 50_000, most: 3_000_000 };
 /** Of the service model's samples, for an application model with all of the flows. Smaller ones get fewer. */
 const APPLICATION_SAMPLE_SHARE = 0.5;
 

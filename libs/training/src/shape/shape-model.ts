@@ -40,7 +40,7 @@ function layersOf(filters: number, ...widths: number[]): Layer[] {
 
 export const SERVICE_RECIPE: Recipe = {
   side: SERVICE_SIDE,
-  layers: layersOf(24, 96, 48),
+  layers: layersOf(24, 192, 128),
   labelPower: 0.7,
   prototypesPerLabel: 128,
 };
@@ -62,7 +62,7 @@ export interface Lesson {
 
 const BATCH_SIZE = 256;
 const PEAK_RATE = 0.01;
-const WEIGHT_DECAY = 0.03;
+const WEIGHT_DECAY = 0.1;
 const LABEL_SMOOTHING = 0.05;
 const LATER_WINDOW_SHARE = 0.3;
 const OUTLIER_SHARE = 0.2;
