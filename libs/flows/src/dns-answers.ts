@@ -6,11 +6,13 @@ import { NOT_FOUND } from './slot-table.ts';
 
 const MAX_ANSWERS = 1 << 18;
 /** Devices keep using an address long after its time to live. */
-const ANSWER_SECONDS = 4 * 3600;
+const ANSWER_MICROSECONDS = 4 * 3600 * 1e6;
 const DEVICE = 0;
 const SERVER = ADDRESS_WORDS;
 const SUBSCRIBER = 2 * ADDRESS_WORDS;
 const ANY_DEVICE = new Int32Array(ADDRESS_WORDS);
+/** fc00::/6, which holds the unique local and the link-local addresses. */
+const LOCAL_IPV6_BITS = 0b111111;
 const TCP_LENGTH_BYTES = 2;
 
 /**
@@ -21,7 +23,7 @@ export class DnsAnswers {
   private readonly rules: RuleSet | undefined;
   private readonly response = new DnsResponse();
   private readonly cache = new KeyTable(SUBSCRIBER + 1, MAX_ANSWERS);
-  private readonly expiresAt = new Int32Array(MAX_ANSWERS);
+  private readonly answeredAt = new Float64Array(MAX_ANSWERS);
   private resolutions: Resolution[] = [];
 
   constructor(rules: RuleSet | undefined) {
@@ -29,22 +31,19 @@ export class DnsAnswers {
   }
 
   /** Takes a packet from a DNS server. */
-  add(subscriber: number, packet: Packet, now: number): void {
+  add(subscriber: number, packet: Packet): void {
     const { response } = this;
     const start = packet.payloadStart + (packet.protocol === IpProtocol.tcp ? TCP_LENGTH_BYTES : 0);
     if (!response.read(packet.bytes, start, packet.capturedEnd)) return;
     const resolution = this.resolve();
     if (resolution.name === '') return;
     for (let at = 0; at < response.addressCount * ADDRESS_WORDS; at += ADDRESS_WORDS) {
-      // A device connects from another address when the answer is of the other IP version. Only a resolver
-      // on its own network shows that the subscriber is one home, whose devices may all share the answer.
-      const isShared =
-        isIpv4(response.addresses, at) !== isIpv4(packet.addresses, SOURCE) && isOnLink(packet.addresses);
+      const isShared = needsSharing(packet.addresses, isIpv4(response.addresses, at));
       this.setKey(subscriber, isShared ? ANY_DEVICE : packet.addresses, isShared ? 0 : DESTINATION);
       copyAddress(response.addresses, at, this.cache.key, SERVER);
       const slot = this.cache.findOrAdd();
       this.resolutions[slot] = resolution;
-      this.expiresAt[slot] = now + ANSWER_SECONDS;
+      this.answeredAt[slot] = packet.time;
     }
   }
 
@@ -53,7 +52,7 @@ export class DnsAnswers {
     addresses: Int32Array,
     clientAt: number,
     serverAt: number,
-    now: number,
+    time: number,
   ): Resolution | undefined {
     const { cache } = this;
     copyAddress(addresses, serverAt, cache.key, SERVER);
@@ -63,7 +62,9 @@ export class DnsAnswers {
       this.setKey(subscriber, ANY_DEVICE, 0);
       slot = cache.find();
     }
-    return slot !== NOT_FOUND && now < this.expiresAt[slot] ? this.resolutions[slot] : undefined;
+    return slot !== NOT_FOUND && Math.abs(time - this.answeredAt[slot]) < ANSWER_MICROSECONDS
+      ? this.resolutions[slot]
+      : undefined;
   }
 
   clear(): void {
@@ -86,6 +87,15 @@ export class DnsAnswers {
     copyAddress(device, deviceAt, this.cache.key, DEVICE);
     this.cache.key[SUBSCRIBER] = subscriber;
   }
+}
+
+/**
+ * A device will connect from another address than it asked from if the answer is of the other IP version, or if it
+ * asked from a local IPv6 address. Only a resolver on its own network shows that the subscriber is one home, though.
+ */
+function needsSharing(addresses: Int32Array, isIpv4Answer: boolean): boolean {
+  const askedFromLocalIpv6 = addresses[DESTINATION] >>> 26 === LOCAL_IPV6_BITS;
+  return askedFromLocalIpv6 || (isIpv4Answer !== isIpv4(addresses, SOURCE) && isOnLink(addresses));
 }
 
 /** Whether both ends share a /24 or a /64. */

@@ -35,14 +35,13 @@ export class FlowRecorder {
     this.firstPackets = options.firstPackets ? new FirstPackets(options.firstPackets) : undefined;
   }
 
-  /** `now` is in seconds of the capture clock. */
-  open(flow: number, packet: Packet, now: number): void {
+  open(flow: number, packet: Packet): void {
     this.startTimes[flow] = packet.time;
-    this.matcher.open(flow, now);
+    this.matcher.open(flow, packet);
     this.history.reset(flow);
   }
 
-  add(flow: number, side: number, packet: Packet, now: number): void {
+  add(flow: number, side: number, packet: Packet): void {
     const { table } = this;
     const { rows } = table;
     rows.count(flow, side, packet.ipLength);
@@ -51,7 +50,7 @@ export class FlowRecorder {
     this.firstPackets?.add(flow, packet);
     const segment = packet.protocol === IpProtocol.tcp ? this.tcp.add(flow, side, packet) : Segment.inOrder;
     if (packet.payloadLength === 0) return;
-    const isSettled = this.matcher.add(flow, side, packet, segment === Segment.inOrder, now);
+    const isSettled = this.matcher.add(flow, side, packet, segment === Segment.inOrder);
     if (segment === Segment.repeated) return;
     table.countDataPacket(flow);
     if (this.keepsAllWindows || !isSettled) this.addToWindow(flow, side, packet);
@@ -99,7 +98,8 @@ export class FlowRecorder {
     if (windows.isEmpty(flow)) this.history.open(flow);
     // Offload merges segments before they are captured. The models must see what was on the wire.
     const fitsMtu = ETHERNET_MTU - Math.min(packet.payloadStart - packet.ipStart, ETHERNET_MTU / 2);
-    const limit = packet.protocol === IpProtocol.tcp ? Math.min(fitsMtu, this.tcp.maxPayload(flow, packet)) : fitsMtu;
+    const limit =
+      packet.protocol === IpProtocol.tcp ? Math.min(fitsMtu, this.tcp.maxPayload(flow, side, packet)) : fitsMtu;
     for (let left = packet.payloadLength; left > 0; left -= limit)
       windows.add(flow, side, Math.min(left, limit), packet);
   }

@@ -23,6 +23,8 @@ export const TCP_FLAGS_PAIR = 88;
 export const CLIENT_SIDE = 90;
 export const DATA_PACKETS = 91;
 export const RULE_STATE = 92;
+export const IDS_VARY = 93;
+export const LAST_ID_PAIR = 94;
 
 /** The memory of the rows, under a view for each width of field. */
 export class FlowRows {

@@ -15,7 +15,8 @@ describe('windows', () => {
   it('hold data packets only, without retransmissions, which are still billed', async () => {
     const t = talk();
     const packets = [...t.handshake(), t.up(zeros(100)), t.down(zeros(200))];
-    const [flow] = await flowsOf([...packets, packets[4], t.up(zeros(5))]);
+    const resent = Buffer.from(packets[4]).fill(99, 4, 6);
+    const [flow] = await flowsOf([...packets, resent, t.up(zeros(5))]);
     expect(sizesOf(flow)).toEqual([100, -200, 5]);
     expect(flow).toMatchObject({
       packetsDown: 3,
@@ -73,7 +74,12 @@ describe('a flow ends', () => {
     const [first, second] = [talk(), talk(40_000, 5_000_000)];
     const opening = first.handshake();
     const packets = [opening[0], ...opening, first.up('x'), ...first.close()];
-    const flows = await flowsOf([...packets, packets[5], ...second.handshake(), second.up('yy')]);
+    const flows = await flowsOf([
+      ...packets,
+      Buffer.from(packets[5]).fill(99, 4, 6),
+      ...second.handshake(),
+      second.up('yy'),
+    ]);
     expect(flows.map((flow) => [flow.packetsUp + flow.packetsDown, sizesOf(flow)])).toEqual([
       [8, [1]],
       [4, [2]],
@@ -164,4 +170,47 @@ it("reports the openings of the device's last two flows to the same server", asy
   const flows = await flowsOf([neighbour, ...packets]);
   const earlier = flows.map(({ earlierWindows }) => earlierWindows.map((window) => packetSize(window.packets[0])));
   expect(earlier).toEqual([[], [], [1], [2, 1], [3, 2]]);
+});
+
+it('takes a segment that fills a gap for new data, once', async () => {
+  const t = talk();
+  const opening = t.handshake();
+  const [first, second, third] = [1, 2, 3].map((size) => t.down(zeros(size)));
+  const frames = [...opening, third, first, second, first].map((frame, index) => ({
+    time: TEST_EPOCH + index * SECOND,
+    frame,
+  }));
+  expect(sizesOf((await track(pcap(frames))).flows[0])).toEqual([-3, -1, -2]);
+});
+
+it('starts a flow on a SYN after a connection that it joined in mid-stream', async () => {
+  const old = talk();
+  const flows = await flowsOf([old.down('x'), old.up([]), ...talk(40_000, 5_000_000).handshake()]);
+  expect(flows.map(({ packetsUp, packetsDown }) => packetsUp + packetsDown)).toEqual([2, 3]);
+});
+
+it('keeps time by the later of two clocks', async () => {
+  const [quiet, busy] = [talk(1111), talk(2222)];
+  const frames = Array.from({ length: 40 }, (_, index) => ({
+    time: TEST_EPOCH + (index * 10 + (index % 2) * 3600) * SECOND,
+    frame: (index % 38 === 1 ? quiet : busy).datagramUp('x'),
+  }));
+  expect((await track(pcap(frames))).flows.filter(({ clientPort }) => clientPort === 1111)).toHaveLength(2);
+});
+
+it.each([Infinity, 68])(
+  'keeps QUIC packets that differ only after a long connection id, at snap length %d',
+  async (snapLength) => {
+    const t = new Conversation('2001:db8::1', 50_000, '2001:db8::2', 443);
+    const frames = [1, 2, 3].map((n) => ({
+      time: TEST_EPOCH + n,
+      frame: t.datagramDown(bytes(Buffer.alloc(21, 0x41), [n], zeros(99))),
+    }));
+    expect((await track(pcap(frames, undefined, snapLength))).flows).toMatchObject([{ packetsDown: 3 }]);
+  },
+);
+
+it('takes a late repeat for a copy only if the sender numbers its packets', async () => {
+  const sent = (...ids: number[]) => flowsOf(ids.map((id) => ip(HOME, SERVER, 17, udp(5000, 6000, 'same'), { id })));
+  expect([await sent(1, 2, 2, 3, 3), await sent(1, 1, 1)]).toMatchObject([[{ packetsUp: 3 }], [{ packetsUp: 3 }]]);
 });

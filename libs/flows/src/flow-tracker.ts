@@ -29,7 +29,7 @@ export class FlowTracker {
   readonly settled: FlowReport[] = [];
   readonly unsettled: FlowReport[] = [];
   private readonly decoder = new PacketDecoder();
-  private readonly clock = new CaptureClock();
+  private clock = new CaptureClock();
   private readonly subscribers = new Subscribers();
   private readonly fragments = new Fragments();
   private readonly orientation: Orientation;
@@ -89,6 +89,8 @@ export class FlowTracker {
     this.fragments.clear();
     this.recorder.clear();
     this.counters = new TrackerCounters();
+    this.clock = new CaptureClock();
+    this.sweepHand = this.nextSweepAt = 0;
   }
 
   private track(packet: Packet, subscriber: number, hash: number): void {
@@ -98,11 +100,11 @@ export class FlowTracker {
     if (flow === NOT_FOUND || clock.seconds > table.rows.word(flow, EXPIRES_AT) || packet.tcpFlags & TcpFlag.syn) {
       flow = this.openOrResume(flow, packet, subscriber, hash);
     }
-    if (isCopy(table.rows, flow, packet)) {
+    if (isCopy(table.rows, flow, table.senderSide, packet)) {
       this.countCopy(packet);
       return;
     }
-    this.recorder.add(flow, table.senderSide, packet, clock.seconds);
+    this.recorder.add(flow, table.senderSide, packet);
     table.rows.setWord(flow, EXPIRES_AT, clock.seconds + this.idleSeconds(flow, packet));
   }
 
@@ -114,9 +116,11 @@ export class FlowTracker {
   /** For a packet that may begin a flow: `found` is missing or expired, or the packet is a SYN. */
   private openOrResume(found: number, packet: Packet, subscriber: number, hash: number): number {
     const { table, recorder } = this;
-    const now = this.clock.seconds;
     if (found !== NOT_FOUND) {
-      if (now <= table.rows.word(found, EXPIRES_AT) && !recorder.tcp.isNewConnection(found, table.senderSide, packet)) {
+      if (
+        this.clock.seconds <= table.rows.word(found, EXPIRES_AT) &&
+        !recorder.tcp.isNewConnection(found, table.senderSide, packet)
+      ) {
         this.orient(found, packet);
         return found;
       }
@@ -128,7 +132,7 @@ export class FlowTracker {
     const flow = table.add(packet, subscriber, hash);
     this.counters.flows++;
     this.orient(flow, packet);
-    recorder.open(flow, packet, now);
+    recorder.open(flow, packet);
     return flow;
   }
 

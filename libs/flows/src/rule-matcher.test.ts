@@ -107,3 +107,23 @@ it.each<[string, number, Buffer[], string | undefined]>([
   const t = talk(port);
   expect(await labels(payloads.map((payload) => t.datagramUp(payload)))).toEqual([expected && `${expected} protocol`]);
 });
+
+it('uses an answer that a device asked for from its link-local address', async () => {
+  const lookup = new Conversation('fe80::2', 5555, 'fe80::1', 53).datagramDown(
+    dnsResponse(['netflix.com'], '2001:db8:1::1'),
+  );
+  const { flows } = await track(
+    pcap(spaced([lookup, new Conversation('2001:db8::2', 1, '2001:db8:1::1', 443).up('x')])),
+    { rules },
+  );
+  expect(flows[1].rule?.application.id).toBe('netflix');
+});
+
+it('forgets an answer after hours of silence', async () => {
+  const frames = [...spaced([answer(['netflix.com'])], 1e15), ...spaced([talk().up('x')], 1e15 + 5 * 3600e6)];
+  expect((await track(pcap(frames), { rules })).flows[1].rule).toBeUndefined();
+});
+
+it('does not take everything on port 53 for DNS', async () => {
+  expect(await labels([talk(53).up('GET / HTTP/1.1\r\nHost: netflix.com\r\n')])).toEqual([`${NETFLIX} http-host`]);
+});

@@ -23,7 +23,7 @@ export class RuleMatcher {
     this.dnsAnswers = readsNames ? new DnsAnswers(rules) : undefined;
   }
 
-  open(flow: number, now: number): void {
+  open(flow: number, packet: Packet): void {
     const { table } = this;
     const client = table.clientSide(flow);
     const clientAt = table.addressAt(flow, client);
@@ -32,14 +32,14 @@ export class RuleMatcher {
     this.resolutions[flow] =
       table.port(flow, 1 - client) === DNS_PORT
         ? undefined
-        : this.dnsAnswers?.find(table.subscriber(flow), table.rows.words, clientAt, serverAt, now);
+        : this.dnsAnswers?.find(table.subscriber(flow), table.rows.words, clientAt, serverAt, packet.time);
     this.inspector.open(flow, table.protocol(flow));
   }
 
   /** Takes a packet with payload. Returns whether a rule has settled the flow, so that no model will be asked. */
-  add(flow: number, side: number, packet: Packet, inOrder: boolean, now: number): boolean {
+  add(flow: number, side: number, packet: Packet, inOrder: boolean): boolean {
     if (packet.sourcePort === DNS_PORT) {
-      this.dnsAnswers?.add(this.table.subscriber(flow), packet, now);
+      this.dnsAnswers?.add(this.table.subscriber(flow), packet);
     }
     if (this.state(flow) === State.inspecting) this.inspect(flow, side, packet, inOrder);
     return this.state(flow) === State.settled;

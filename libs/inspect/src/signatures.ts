@@ -70,11 +70,12 @@ export function recogniseIpProtocol(ipProtocol: number): Protocol | undefined {
 
 /** What one TCP or UDP packet with payload proves on its own. */
 export function recognisePacket(packet: Packet, serverPort: number): Protocol | undefined {
-  if (packet.protocol === IpProtocol.tcp) return recogniseTcp(packet) ?? byTcpPort(serverPort);
-  const protocol = byUdpPort(serverPort);
-  // Tunnels hide on the ports of DNS and NTP, so those must look the part.
-  if (protocol === 'dns' ? isDns(packet) : protocol === 'ntp' ? isNtp(packet) : protocol) return protocol;
-  return recogniseUdp(packet, serverPort);
+  const isTcp = packet.protocol === IpProtocol.tcp;
+  const usual = isTcp ? byTcpPort(serverPort) : byUdpPort(serverPort);
+  // Tunnels hide on the ports of DNS and NTP, so those must look the part. Over TCP, a length may come first.
+  if (usual === 'dns' ? isDns(packet, 0) || (isTcp && isDns(packet, 2)) : usual === 'ntp' ? isNtp(packet) : usual)
+    return usual;
+  return isTcp ? recogniseTcp(packet) : recogniseUdp(packet, serverPort);
 }
 
 function recogniseTcp(packet: Packet): Protocol | undefined {
@@ -107,11 +108,10 @@ function isStun(view: DataView, start: number, end: number): boolean {
 }
 
 /** At most one question, and a believable number of answers. A header-only capture leaves just the port. */
-function isDns({ view, payloadStart, payloadLength, capturedEnd }: Packet): boolean {
-  if (payloadLength < DNS_HEADER_BYTES) return false;
-  return (
-    payloadStart + 8 > capturedEnd || (view.getUint16(payloadStart + 4) <= 1 && view.getUint8(payloadStart + 6) === 0)
-  );
+function isDns({ view, payloadStart, payloadLength, capturedEnd }: Packet, offset: number): boolean {
+  const start = payloadStart + offset;
+  if (payloadLength < offset + DNS_HEADER_BYTES) return false;
+  return start + 8 > capturedEnd || (view.getUint16(start + 4) <= 1 && view.getUint8(start + 6) === 0);
 }
 
 /** RFC 5905, section 7.3: at least 48 bytes, and version 1 to 4. */

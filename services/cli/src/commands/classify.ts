@@ -28,12 +28,15 @@ export async function classify(paths: string[], options: ClassifyOptions): Promi
   const progress = new Progress(options.format === 'table' || !process.stdout.isTTY);
 
   let flowCount = 0;
+  const leftOut = { duplicates: 0, notIp: 0 };
   const goodCaptures = await forEachCapture(paths, progress, async (path, source) => {
     const summary = await reader.read(source, (reports) => {
       flowCount += reports.length;
       return print(printer.add(path, labeller.label(reports)));
     });
-    const { evictions } = summary.counters;
+    const { evictions, duplicates, notIp } = summary.counters;
+    leftOut.duplicates += duplicates;
+    leftOut.notIp += notIp;
     if (evictions > 0) {
       progress.clear();
       note(`${path}: warning: ${evictions} flows were ended early to stay within --max-flows ${options.maxFlows}`);
@@ -41,4 +44,7 @@ export async function classify(paths: string[], options: ClassifyOptions): Promi
     return summary;
   });
   if (goodCaptures > 0 || flowCount > 0) await print(printer.finish());
+  if (options.format === 'table' && leftOut.duplicates + leftOut.notIp > 0) {
+    await print(`Frames left out: ${leftOut.duplicates} duplicate, ${leftOut.notIp} not IP.\n`);
+  }
 }
