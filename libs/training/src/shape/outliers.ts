@@ -6,11 +6,6 @@ import type { Trace } from './trace.ts';
 const MAX_PAYLOAD_BYTES = 1460;
 const MAX_OWN_PACKETS = 6;
 
-/** Only the openings of TCP and QUIC are regular enough for a disturbed one to be no longer of its kind. */
-export function canBecomeOutlier({ offset, isUdp, steps }: Trace): boolean {
-  return offset === 0 && (!isUdp || steps[0].size >= FULL_PACKET_BYTES);
-}
-
 /** Edits `trace`. `other` is any training window. */
 export function turnIntoOutlier(trace: Trace, other: Trace, rows: number, random: Random): void {
   if (random.chance(0.5)) resize(trace, random);

@@ -18,7 +18,7 @@ import type { Random } from '../random.ts';
 import { augment } from './augment.ts';
 import { balancedSampler } from './balanced-sampler.ts';
 import { UNCALIBRATED } from './calibration.ts';
-import { canBecomeOutlier, turnIntoOutlier } from './outliers.ts';
+import { turnIntoOutlier } from './outliers.ts';
 import { findPrototypes } from './prototypes.ts';
 import { toTrace, toWindow } from './trace.ts';
 
@@ -124,7 +124,8 @@ function createDraw({ recipe, known, strangers }: Lesson, random: Random): () =>
     const example = strangers.length > 0 && random.chance(STRANGER_SHARE) ? drawStranger() : drawKnown();
     const trace = toTrace(windowOf(example));
     let target = targets.get(example) ?? none;
-    if (target !== none && canBecomeOutlier(trace) && random.chance(OUTLIER_SHARE)) {
+    // Only an opening is regular enough for a disturbed one to be no longer of its kind.
+    if (target !== none && trace.offset === 0 && random.chance(OUTLIER_SHARE)) {
       turnIntoOutlier(trace, toTrace(windowOf(drawKnown())), recipe.side, random);
       target = none;
     }
