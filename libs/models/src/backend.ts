@@ -25,7 +25,8 @@ export async function loadBackend(choice: BackendChoice): Promise<Backend> {
       return await loadNative(tf);
     } catch (error) {
       const cause = (error as Error).message.split('\n')[0];
-      if (choice === 'native') throw new FlowsieveError('unavailable', `${NATIVE_PACKAGE} does not load: ${cause}`, error);
+      if (choice === 'native')
+        throw new FlowsieveError('unavailable', `${NATIVE_PACKAGE} does not load: ${cause}`, error);
     }
   }
   await import('@tensorflow/tfjs-backend-wasm');

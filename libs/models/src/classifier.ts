@@ -55,8 +55,16 @@ export class Classifier {
     const outputs = model.labels.length;
     const meanLogits = tally.mean(logits, tally.rows, outputs);
     const best = new Int32Array(ballots.length).map((_, flow) => likeliestOutput(model, meanLogits, flow * outputs));
-    const similarities = this.prototypes.similarities(embeddings, tally.rows, tally.voters.map((flow) => best[flow]));
-    const meanSimilarities = tally.mean(similarities, tally.rows.map((_, vote) => vote), 1);
+    const similarities = this.prototypes.similarities(
+      embeddings,
+      tally.rows,
+      tally.voters.map((flow) => best[flow]),
+    );
+    const meanSimilarities = tally.mean(
+      similarities,
+      tally.rows.map((_, vote) => vote),
+      1,
+    );
     return ballots.map(({ length }, flow) =>
       length === 0 ? undefined : toPrediction(model, meanLogits, flow * outputs, best[flow], meanSimilarities[flow]),
     );
@@ -76,7 +84,10 @@ export class Classifier {
         representation.write(sample, model.side, matrices, index * cells);
       });
       tf.tidy(() => {
-        const batch = tf.tensor4d(matrices.subarray(0, count * cells), [count, ...representation.inputShape(model.side)]);
+        const batch = tf.tensor4d(matrices.subarray(0, count * cells), [
+          count,
+          ...representation.inputShape(model.side),
+        ]);
         const [hidden, last] = forward(backend, model.layers, this.weights, batch).slice(-2);
         logits.set(last.dataSync(), first * model.labels.length);
         if (width > 0) embeddings.set(hidden.dataSync(), first * width);

@@ -29,7 +29,13 @@ export function likeliestOutput({ labels }: Model, logits: Float32Array, at: num
  * A softmax is sure even of traffic unlike any it has seen, so the score also asks how near the flow is to the
  * label's training flows. `similarity` is a cosine, and 0 for a model that keeps no prototypes.
  */
-export function toPrediction(model: Model, logits: Float32Array, at: number, best: number, similarity: number): Prediction {
+export function toPrediction(
+  model: Model,
+  logits: Float32Array,
+  at: number,
+  best: number,
+  similarity: number,
+): Prediction {
   let others = 0;
   for (let output = 0; output < model.labels.length; output++) {
     if (output !== best) others += Math.exp(logits[at + output] - logits[at + best]);

@@ -15,5 +15,13 @@ export {
   REPRESENTATIONS,
   trackerOptionsFor,
 } from './model-set.ts';
-export { type Architecture, elementCount, embeddingWidth, forward, type Layer, weightShapes, weightTensors } from './network.ts';
+export {
+  type Architecture,
+  elementCount,
+  embeddingWidth,
+  forward,
+  type Layer,
+  weightShapes,
+  weightTensors,
+} from './network.ts';
 export { copyUnit } from './prototypes.ts';

@@ -70,7 +70,8 @@ export class Labeller {
 
   private labelByRule(report: FlowReport): LabelledFlow {
     const { rule } = report;
-    if (!rule) return { report, service: null, confidence: null, basis: null, application: null, applicationBasis: null };
+    if (!rule)
+      return { report, service: null, confidence: null, basis: null, application: null, applicationBasis: null };
     const knowsApplication = isConclusive(rule);
     return {
       report,

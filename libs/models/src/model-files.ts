@@ -27,7 +27,9 @@ const layer = z.discriminatedUnion('kind', [
 const modelSchema = z.object({
   side: z.literal([SERVICE_SIDE, APPLICATION_SIDE]),
   layers: z.array(layer).check(z.maxLength(MAX_LAYERS)),
-  labels: z.array(z.nullable(z.string().check(z.regex(/^[a-z\d-]{1,63}$/)))).check(z.minLength(2), z.maxLength(MAX_WIDTH)),
+  labels: z
+    .array(z.nullable(z.string().check(z.regex(/^[a-z\d-]{1,63}$/))))
+    .check(z.minLength(2), z.maxLength(MAX_WIDTH)),
   calibration: z.object({ slope: z.number(), intercept: z.number() }),
   prototypeCounts: z.array(z.int().check(z.minimum(0))),
   threshold: z.number().check(z.minimum(0), z.maximum(1)),
@@ -48,7 +50,9 @@ export async function readModelSet(directory: string): Promise<ModelSet> {
 
 export function writeModelSet(directory: string, { representation, service, applications }: ModelSet): Promise<void> {
   const models = [service, ...applications.values()];
-  const weights = Buffer.concat(models.flatMap((each) => [each.weights, ...each.prototypes]).map((part) => new Uint8Array(part.slice().buffer)));
+  const weights = Buffer.concat(
+    models.flatMap((each) => [each.weights, ...each.prototypes]).map((part) => new Uint8Array(part.slice().buffer)),
+  );
   // Parsing drops the weights, and proves that the set will load.
   const manifest = manifestSchema.parse({
     version: FORMAT_VERSION,
@@ -92,7 +96,8 @@ function parseManifest(bytes: Buffer): Manifest {
 }
 
 function attachWeights(manifest: Manifest, bytes: Buffer): ModelSet {
-  const mismatch = (): FlowsieveError => new FlowsieveError('bad-input', `damaged, or not the weights of ${MANIFEST_FILE}`);
+  const mismatch = (): FlowsieveError =>
+    new FlowsieveError('bad-input', `damaged, or not the weights of ${MANIFEST_FILE}`);
   if (sha256(bytes) !== manifest.weightsSha256) throw mismatch();
   let at = 0;
   const take = (count: number): Float32Array => {
@@ -104,7 +109,11 @@ function attachWeights(manifest: Manifest, bytes: Buffer): ModelSet {
     const shapes = weightShapes(architectureOf(manifest.representation, fields));
     if (shapes.flat().some((dimension) => dimension < 1)) throw mismatch();
     const weights = take(shapes.reduce((sum, shape) => sum + elementCount(shape), 0));
-    return { ...fields, weights, prototypes: prototypeCounts.map((count) => take(count * embeddingWidth(fields.layers))) };
+    return {
+      ...fields,
+      weights,
+      prototypes: prototypeCounts.map((count) => take(count * embeddingWidth(fields.layers))),
+    };
   };
   const service = attach(manifest.service);
   const applications = new Map(Object.entries(manifest.applications).map(([id, fields]) => [id, attach(fields)]));

@@ -35,7 +35,10 @@ export interface ModelSet {
   applications: Map<string, Model>;
 }
 
-export function architectureOf(representation: RepresentationName, model: Pick<Model, 'side' | 'layers' | 'labels'>): Architecture {
+export function architectureOf(
+  representation: RepresentationName,
+  model: Pick<Model, 'side' | 'layers' | 'labels'>,
+): Architecture {
   const input = REPRESENTATIONS[representation].inputShape(model.side);
   return { input, layers: model.layers, outputs: model.labels.length };
 }

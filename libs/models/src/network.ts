@@ -56,7 +56,12 @@ export function weightTensors({ tf }: Backend, architecture: Architecture, weigh
 export function forward({ tf }: Backend, layers: Layer[], weights: Tensor[], batch: Tensor4D): Tensor[] {
   let next = 0;
   const dense = (input: Tensor, activation: 'relu' | 'linear'): Tensor =>
-    tf.fused.matMul({ a: tf.reshape(input, [batch.shape[0], -1]), b: weights[next++], bias: weights[next++], activation });
+    tf.fused.matMul({
+      a: tf.reshape(input, [batch.shape[0], -1]),
+      b: weights[next++],
+      bias: weights[next++],
+      activation,
+    });
   const values: Tensor[] = [batch];
   for (const [index, layer] of layers.entries()) {
     const x = values[index] as Tensor4D;

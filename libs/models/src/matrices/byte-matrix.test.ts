@@ -13,11 +13,13 @@ it('lays a packet out row by row, padded with zeros', () => {
 });
 
 it('reduces to the mean of the area that each cell covers', () => {
-  const overlap = (cell: number, source: number) => Math.max(0, Math.min(source + 1, (cell + 1) * 1.95) - Math.max(source, cell * 1.95)) / 1.95;
+  const overlap = (cell: number, source: number) =>
+    Math.max(0, Math.min(source + 1, (cell + 1) * 1.95) - Math.max(source, cell * 1.95)) / 1.95;
   fc.assert(
     fc.property(fc.uint8Array({ maxLength: 1500, size: 'max' }), (packet) => {
       const errors = matrixOf(packet, 20).map((value, cell) => {
-        const weight = (at: number) => overlap(Math.floor(cell / 20), Math.floor(at / 39)) * overlap(cell % 20, at % 39);
+        const weight = (at: number) =>
+          overlap(Math.floor(cell / 20), Math.floor(at / 39)) * overlap(cell % 20, at % 39);
         return Math.abs(value - packet.reduce((sum, byte, at) => sum + (byte / 255) * weight(at), 0));
       });
       expect(Math.max(...errors)).toBeLessThan(1e-5);

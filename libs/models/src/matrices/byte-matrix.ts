@@ -51,7 +51,9 @@ function writeReduced(packet: Uint8Array, side: number, matrices: Float32Array, 
     for (let column = 0; column < side; column++) {
       const from = first[row] * side + column;
       const mean =
-        narrowed[from] * weights[tap] + narrowed[from + side] * weights[tap + 1] + narrowed[from + 2 * side] * weights[tap + 2];
+        narrowed[from] * weights[tap] +
+        narrowed[from + side] * weights[tap + 1] +
+        narrowed[from + 2 * side] * weights[tap + 2];
       matrices[at + row * side + column] = mean / 255;
     }
   }
