@@ -20,11 +20,7 @@ const reader = new CaptureReader();
  * It cannot be told to ignore names, so `hideNames` takes them out and leaves addresses and sizes.
  */
 export async function copyForPeer(capture: string, copy: string, hideNames: boolean): Promise<void> {
-  const names = new Set<string>();
-  await flows.read(await fileSource(capture), (reports) => {
-    for (const { serverName } of reports) if (serverName) names.add(serverName);
-  });
-  const longestFirst = [...names].sort((a, b) => b.length - a.length);
+  const names = hideNames ? await namesIn(capture) : [];
   const decoder = new PacketDecoder();
   const packet = new Packet();
   const parts: Buffer[] = [];
@@ -32,10 +28,19 @@ export async function copyForPeer(capture: string, copy: string, hideNames: bool
     if (parts.length === 0) parts.push(pcapFileHeader(frame.linkType));
     if (!decoder.decode(frame, packet)) return;
     if (hideNames && [packet.sourcePort, packet.destinationPort].includes(DNS_PORT)) return;
-    if (hideNames) overwriteNames(packet, longestFirst);
+    if (hideNames) overwriteNames(packet, names);
     parts.push(pcapRecord(frame.time, Buffer.concat([frame.bytes.subarray(frame.start, frame.end)], frame.wireLength)));
   });
   await writeFile(copy, parts);
+}
+
+/** The longest first, since one name may end in another. */
+async function namesIn(capture: string): Promise<string[]> {
+  const names = new Set<string>();
+  await flows.read(await fileSource(capture), (reports) => {
+    for (const { serverName } of reports) if (serverName) names.add(serverName);
+  });
+  return [...names].sort((a, b) => b.length - a.length);
 }
 
 function overwriteNames(packet: Packet, names: string[]): void {

@@ -13,5 +13,4 @@ export {
   packetSize,
   type PacketWindow,
   packPacket,
-  WINDOW_PACKETS,
 } from './packet-window.ts';

@@ -33,6 +33,7 @@ export class ServerHistory {
     this.readLive = readLive;
   }
 
+  /** Keeps the array free of holes, which would make V8 turn it into a dictionary. */
   reset(flow: number): void {
     this.openings[flow] = undefined;
   }

@@ -1,4 +1,4 @@
-import { announcedSegmentSize, type Packet, TCP_MIN_BYTES, TcpFlag } from '@flowsieve/packets';
+import { announcedSegmentSize, type Packet, payloadSequence, TCP_MIN_BYTES, TcpFlag } from '@flowsieve/packets';
 import { type FlowRows, NEXT_SEQUENCE_PAIR, TCP_FLAGS_PAIR } from './flow-rows.ts';
 
 /** Each side's flags are the FIN, SYN and RST that it has sent, and these. */
@@ -50,7 +50,7 @@ export class TcpState {
     const { tcpFlags, payloadLength } = packet;
     if (tcpFlags & TcpFlag.syn) this.noteSyn(flow, side, packet);
     const flags = this.flags(flow, side);
-    const sequence = (packet.tcpSequence + (tcpFlags & TcpFlag.syn ? 1 : 0)) | 0;
+    const sequence = payloadSequence(packet);
     const isFirst = (flags & SEQUENCE_KNOWN) === 0;
     rows.setByte(flow, TCP_FLAGS_PAIR + side, flags | (tcpFlags & KEPT_FLAGS) | SEQUENCE_KNOWN);
     if (isFirst) rows.setWord(flow, NEXT_SEQUENCE_PAIR + side, sequence);
@@ -112,7 +112,7 @@ export class TcpState {
     const flags = this.flags(flow, side);
     const isRenumbered = this.initialSequence[2 * flow + side] !== packet.tcpSequence && (flags & TcpFlag.syn) !== 0;
     if (isRenumbered || !(flags & SEQUENCE_KNOWN)) {
-      this.rows.setWord(flow, NEXT_SEQUENCE_PAIR + side, (packet.tcpSequence + 1) | 0);
+      this.rows.setWord(flow, NEXT_SEQUENCE_PAIR + side, payloadSequence(packet));
     }
     this.rows.setByte(flow, TCP_FLAGS_PAIR + side, flags | SEQUENCE_KNOWN);
     this.initialSequence[2 * flow + side] = packet.tcpSequence;

@@ -1,5 +1,5 @@
 import type { NameSource } from '@flowsieve/catalog';
-import { IpProtocol, type Packet, TcpFlag } from '@flowsieve/packets';
+import { IpProtocol, type Packet, payloadSequence } from '@flowsieve/packets';
 import { findGoogleQuicName } from './google-quic.ts';
 import { findHttpHost, startsHttpRequest } from './http.ts';
 import { INCOMPLETE, type NameSearch } from './name-search.ts';
@@ -62,6 +62,7 @@ export class NameFinder {
   private abandonHand = 0;
   private pendingBytes = 0;
 
+  /** Keeps the array free of holes, which would make V8 turn it into a dictionary. */
   open(flow: number): void {
     this.pending[flow] = undefined;
   }
@@ -86,8 +87,7 @@ export class NameFinder {
     } else if (!held && (inOrder || startsLaterRecord(bytes, start, end))) {
       return INCOMPLETE;
     }
-    // With TCP Fast Open the SYN carries data, and takes the first sequence number itself.
-    const sequence = packet.tcpSequence + (packet.tcpFlags & TcpFlag.syn ? 1 : 0);
+    const sequence = payloadSequence(packet);
     const hello = held instanceof TcpHello ? held : new TcpHello(sequence);
     this.forget(flow);
     const result = hello.add(sequence, bytes.subarray(start, end), opens);

@@ -1,18 +1,16 @@
 export { type Backend, BACKEND_CHOICES, type BackendChoice, loadBackend } from './backend.ts';
 export { Classifier } from './classifier.ts';
-export { confidenceOf, type Prediction } from './confidence.ts';
+export { confidenceOf } from './confidence.ts';
 export { type Basis, type LabelledFlow, Labeller } from './labeller.ts';
 export { byteMatrices } from './matrices/byte-matrix.ts';
 export { APPLICATION_SIDE, type Representation, SERVICE_SIDE } from './matrices/representation.ts';
 export { FULL_PACKET_BYTES, isUsable, shapeMatrices } from './matrices/shape-matrix.ts';
 export { readModelSet, writeModelSet } from './model-files.ts';
 export {
-  architectureOf,
   type Model,
   type ModelSet,
   REPRESENTATION_NAMES,
   type RepresentationName,
-  REPRESENTATIONS,
   trackerOptionsFor,
 } from './model-set.ts';
 export {

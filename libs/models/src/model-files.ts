@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { mkdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
+import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { FlowsieveError, namingFile } from '@flowsieve/errors';
+import { FlowsieveError, namingFile, parseFile } from '@flowsieve/errors';
 import * as z from 'zod/mini';
 import { APPLICATION_SIDE, SERVICE_SIDE } from './matrices/representation.ts';
 import { architectureOf, type Model, type ModelSet, REPRESENTATION_NAMES } from './model-set.ts';
@@ -44,8 +44,8 @@ const manifestSchema = z.object({
 type Manifest = z.infer<typeof manifestSchema>;
 
 export async function readModelSet(directory: string): Promise<ModelSet> {
-  const manifest = await readChecked(join(directory, MANIFEST_FILE), parseManifest);
-  return readChecked(join(directory, WEIGHTS_FILE), (bytes) => attachWeights(manifest, bytes));
+  const manifest = await parseFile(join(directory, MANIFEST_FILE), MAX_FILE_BYTES, parseManifest);
+  return parseFile(join(directory, WEIGHTS_FILE), MAX_FILE_BYTES, (bytes) => attachWeights(manifest, bytes));
 }
 
 export function writeModelSet(directory: string, { representation, service, applications }: ModelSet): Promise<void> {
@@ -72,14 +72,6 @@ export function writeModelSet(directory: string, { representation, service, appl
 
 function describe(model: Model): Model & { prototypeCounts: number[] } {
   return { ...model, prototypeCounts: model.prototypes.map(({ length }) => length / embeddingWidth(model.layers)) };
-}
-
-function readChecked<Result>(path: string, parse: (bytes: Buffer) => Result): Promise<Result> {
-  return namingFile(path, async () => {
-    const { size } = await stat(path);
-    if (size > MAX_FILE_BYTES) throw new FlowsieveError('limit', `${size} bytes, and the limit is ${MAX_FILE_BYTES}`);
-    return parse(await readFile(path));
-  });
 }
 
 function parseManifest(bytes: Buffer): Manifest {

@@ -3,7 +3,7 @@ import ipaddr from 'ipaddr.js';
 /** An address is four 32-bit words inside a larger array. IPv4 is mapped into IPv6 (RFC 4291, section 2.5.5.2). */
 export const ADDRESS_WORDS = 4;
 const IPV4_MARKER = 0xffff;
-const IPV4_PREFIX_BITS = 96;
+export const IPV4_PREFIX_BITS = 96;
 const GROUPS = 8;
 const DOT = 0x2e;
 const COLON = 0x3a;

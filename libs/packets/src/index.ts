@@ -27,5 +27,5 @@ export {
   SOURCE,
   TcpFlag,
 } from './decode/packet.ts';
-export { announcedSegmentSize, TCP_MIN_BYTES } from './decode/transport.ts';
+export { announcedSegmentSize, payloadSequence, TCP_MIN_BYTES } from './decode/transport.ts';
 export { PrefixTable } from './prefix-table.ts';

@@ -1,8 +1,7 @@
 import { FlowsieveError } from '@flowsieve/errors';
-import { isIpv4, parsePrefix, type Prefix } from './address.ts';
+import { IPV4_PREFIX_BITS, isIpv4, parsePrefix, type Prefix } from './address.ts';
 
 const BUCKET_BITS = 12;
-const IPV4_FIRST_BIT = 96;
 
 interface Entry<Value> extends Prefix {
   value: Value;
@@ -17,7 +16,7 @@ export class PrefixTable<Value> {
     for (const [text, value] of entries) {
       const prefix = parsePrefix(text);
       if (!prefix) throw new FlowsieveError('bad-usage', `"${text}" is not an address or a prefix like 192.0.2.0/24`);
-      const familyBits = prefix.bits - (isIpv4(prefix.words, 0) ? IPV4_FIRST_BIT : 0);
+      const familyBits = prefix.bits - (isIpv4(prefix.words, 0) ? IPV4_PREFIX_BITS : 0);
       const span = 1 << Math.max(0, Math.min(BUCKET_BITS, BUCKET_BITS - familyBits));
       const first = bucketOf(prefix.words, 0) & -span;
       const entry = { ...prefix, value };

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Starts the bundle from V8's code cache, which halves start-up. V8 ignores a cache that another version made.
+// Starts the bundle from V8's code cache, which saves compiling it. V8 ignores a cache that another version made.
 const { readFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { Script } = require('node:vm');

@@ -1,5 +1,4 @@
-import { readFile, stat } from 'node:fs/promises';
-import { FlowsieveError, namingFile } from '@flowsieve/errors';
+import { FlowsieveError, parseFile } from '@flowsieve/errors';
 import { type Document, isNode, LineCounter, parseDocument } from 'yaml';
 import type { Catalog } from '../catalog.ts';
 import { linkCatalog, type Refuse } from './link-catalog.ts';
@@ -9,13 +8,7 @@ import { catalogFileSchema } from './schema.ts';
 const MAX_CATALOG_BYTES = 4 << 20;
 
 export function readCatalog(path: string): Promise<Catalog> {
-  return namingFile(path, async () => {
-    const { size } = await stat(path);
-    if (size > MAX_CATALOG_BYTES) {
-      throw new FlowsieveError('limit', `${size} bytes, and a catalog has at most ${MAX_CATALOG_BYTES}`);
-    }
-    return parseCatalog(await readFile(path, 'utf8'));
-  });
+  return parseFile(path, MAX_CATALOG_BYTES, (bytes) => parseCatalog(bytes.toString()));
 }
 
 /** Reads YAML or JSON. An error names the line and the cause. */

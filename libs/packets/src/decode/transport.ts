@@ -1,5 +1,5 @@
 import type { Cursor } from './link-layer.ts';
-import { Fragment, IpProtocol, type Packet } from './packet.ts';
+import { Fragment, IpProtocol, type Packet, TcpFlag } from './packet.ts';
 
 // RFC 9293, sections 3.1 and 3.2.
 const TCP_SEQUENCE = 4;
@@ -36,6 +36,11 @@ export function readTransport(cursor: Cursor, packet: Packet): void {
     const length = packet.fragment === Fragment.first ? view.getUint16(at + UDP_LENGTH) : cursor.wireEnd - at;
     packet.payloadLength = Math.max(0, length - UDP_BYTES);
   }
+}
+
+/** Where the payload starts in the TCP stream. With Fast Open a SYN carries data, and takes one number itself. */
+export function payloadSequence({ tcpSequence, tcpFlags }: Packet): number {
+  return (tcpSequence + (tcpFlags & TcpFlag.syn ? 1 : 0)) | 0;
 }
 
 /** The maximum segment size that a SYN announces, or 0. */

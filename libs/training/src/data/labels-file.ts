@@ -1,5 +1,4 @@
-import { readFile, stat } from 'node:fs/promises';
-import { FlowsieveError, namingFile } from '@flowsieve/errors';
+import { FlowsieveError, parseFile } from '@flowsieve/errors';
 import { addressAt, formatAddress, IpProtocol, parsePrefix, protocolName } from '@flowsieve/packets';
 import Papa from 'papaparse';
 
@@ -42,11 +41,7 @@ export function toId(text: string): string {
 }
 
 export function readLabels(path: string, services: ReadonlySet<string>): Promise<LabelRow[]> {
-  return namingFile(path, async () => {
-    const { size } = await stat(path);
-    if (size > MAX_FILE_BYTES) throw new FlowsieveError('limit', `${size} bytes, and the limit is ${MAX_FILE_BYTES}`);
-    return parseLabels(new TextDecoder().decode(await readFile(path)), services);
-  });
+  return parseFile(path, MAX_FILE_BYTES, (bytes) => parseLabels(new TextDecoder().decode(bytes), services));
 }
 
 /** Takes the file as spreadsheets save it: any common separator and letter case, a title, and empty rows. */
