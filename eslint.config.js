@@ -3,9 +3,9 @@ import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['**/dist/'] },
+  { ignores: ['**/dist/', '**/generated/'] },
   eslint.configs.recommended,
-  { files: ['**/*.cjs'], languageOptions: { globals: { __dirname: 'readonly' } } },
+  { files: ['**/*.cjs'], languageOptions: { globals: { __dirname: 'readonly', process: 'readonly' } } },
   {
     files: ['**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],

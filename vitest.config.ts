@@ -1,5 +1,8 @@
 import { defineConfig } from 'vitest/config';
 
+/** Each is a folder of test/ whose suite needs more than Node: the corpus, real servers or root. */
+const SUITES = ['corpus', 'kafka', 'faults', 'postgres', 'collectors', 'gateway', 'cluster', 'browser', 'package'];
+
 export default defineConfig({
   test: {
     setupFiles: ['test/setup.ts'],
@@ -7,7 +10,16 @@ export default defineConfig({
     provide: { backend: 'wasm' },
     projects: [
       { extends: true, test: { name: 'unit', include: ['{libs,services}/*/src/**/*.test.ts', 'test/*.test.ts'] } },
-      { extends: true, test: { name: 'corpus', include: ['test/corpus/*.test.ts'], testTimeout: 600_000 } },
+      ...SUITES.map((name) => ({
+        extends: true as const,
+        test: {
+          name,
+          include: [`test/${name}/*.test.ts`],
+          testTimeout: 600_000,
+          hookTimeout: 600_000,
+          fileParallelism: false,
+        },
+      })),
       {
         extends: true,
         test: {

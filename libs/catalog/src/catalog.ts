@@ -81,6 +81,6 @@ export interface Catalog {
 }
 
 /** `service/application`, unique in a catalog. */
-export function applicationPath(application: Application): string {
+export function applicationPath(application: Pick<Application, 'service' | 'id'>): string {
   return `${application.service}/${application.id}`;
 }

@@ -7,3 +7,4 @@ export {
   type Service,
 } from './catalog.ts';
 export { isConclusive, type NameSource, type Resolution, type RuleBasis, type RuleMatch, RuleSet } from './rule-set.ts';
+export { type DisclosedLabel, disclosedLabel, PRIVATE_SERVICE } from './privacy.ts';

@@ -14,7 +14,7 @@ export type NameSource = 'server-name' | 'http-host';
 export type RuleBasis = NameSource | 'dns' | 'address' | 'protocol' | 'unlisted-name';
 
 export interface RuleMatch {
-  application: Application;
+  application: Pick<Application, 'service' | 'id'>;
   basis: RuleBasis;
 }
 

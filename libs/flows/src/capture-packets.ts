@@ -38,18 +38,23 @@ export class CapturePackets implements ReportReader {
   private report(): FlowReport {
     const { packet } = this;
     return {
+      kind: 'final',
+      endReason: 'stopped',
       subscriber: null,
       protocol: packet.protocol,
       client: addressAt(packet.addresses, SOURCE),
       clientPort: packet.sourcePort,
       server: addressAt(packet.addresses, DESTINATION),
       serverPort: packet.destinationPort,
+      clientIsHome: true,
       start: packet.time,
+      countedFrom: packet.time,
       end: packet.time,
       packetsUp: 1,
       packetsDown: 0,
       bytesUp: packet.ipLength,
       bytesDown: 0,
+      appliedDscp: null,
       serverName: null,
       rule: undefined,
       windows: [],

@@ -64,18 +64,23 @@ export class FlowRecorder {
     const rule = matcher.rule(flow);
     const windows = this.windowsOf(flow, rule);
     const report: FlowReport = {
+      kind: 'final',
+      endReason: 'stopped',
       subscriber,
       protocol: table.protocol(flow),
       client: addressAt(rows.words, table.addressAt(flow, client)),
       clientPort: table.port(flow, client),
       server: addressAt(rows.words, table.addressAt(flow, server)),
       serverPort: table.port(flow, server),
+      clientIsHome: true,
       start: this.startTimes[flow],
+      countedFrom: this.startTimes[flow],
       end: rows.end(flow),
       packetsUp: rows.packets(flow, client),
       packetsDown: rows.packets(flow, server),
       bytesUp: rows.bytes(flow, client),
       bytesDown: rows.bytes(flow, server),
+      appliedDscp: null,
       serverName: matcher.serverName(flow),
       rule,
       windows,

@@ -2,9 +2,18 @@ import type { RuleMatch } from '@flowsieve/catalog';
 import type { Address } from '@flowsieve/packets';
 import type { PacketWindow } from './packet-window.ts';
 
+/** An `early` report asks for a verdict and counts nothing. The others count what came since the last of them. */
+export type ReportKind = 'early' | 'periodic' | 'final';
+
+/** `closed` is by FIN or RST, `evicted` by a full table, and `stopped` by the end of the capture. */
+export type EndReason = 'idle' | 'closed' | 'evicted' | 'stopped';
+
 /** What a probe says of one flow. It has all that the classifiers need, so they keep no state. */
 export interface FlowReport {
-  /** The VLAN tags, PPPoE session or tunnel, or null for plain traffic. */
+  kind: ReportKind;
+  /** Null unless the report is final. */
+  endReason: EndReason | null;
+  /** Null for traffic that belongs to no subscriber in particular. */
   subscriber: string | null;
   /** The IP protocol number. */
   protocol: number;
@@ -12,15 +21,20 @@ export interface FlowReport {
   clientPort: number;
   server: Address;
   serverPort: number;
-  /** Microseconds since the Unix epoch. */
+  /** False where the home holds the server, so that "up" is the home's download. */
+  clientIsHome: boolean;
+  /** Microseconds since the Unix epoch: the flow's first packet, the first that this report counts, and the latest. */
   start: number;
+  countedFrom: number;
   end: number;
   /** Up is from the client. Bytes are IP bytes. */
   packetsUp: number;
   packetsDown: number;
   bytesUp: number;
   bytesDown: number;
-  /** From the flow's own handshake, or else from the DNS answer that led to it. */
+  /** The mark that a gateway has given the flow's packets, if any. */
+  appliedDscp: number | null;
+  /** From the flow's own handshake, or else from the DNS answer that led to it. It never leaves the probe. */
   serverName: string | null;
   rule: RuleMatch | undefined;
   /** The first window, then the latest few. Empty where a rule leaves the models nothing to say. */

@@ -1,6 +1,6 @@
 export { CaptureFlows, type ReportReader } from './capture-flows.ts';
 export { CapturePackets } from './capture-packets.ts';
-export type { FlowReport } from './flow-report.ts';
+export type { EndReason, FlowReport, ReportKind } from './flow-report.ts';
 export { DEFAULT_MAX_FLOWS, type TrackerOptions } from './tracker-options.ts';
 export {
   codeOfGap,

@@ -3,12 +3,13 @@ import { createFlowPrinter, type FlowFormat } from '@flowsieve/export';
 import { CaptureFlows, CapturePackets } from '@flowsieve/flows';
 import { Labeller } from '@flowsieve/models';
 import { forEachCapture } from '../capture-inputs.ts';
+import { type ExportOptions, openExports } from '../flow-exports.ts';
 import { loadLabelling } from '../labelling.ts';
 import type { LabellingOptions } from '../options.ts';
 import { Progress } from '../progress.ts';
 import { note, print } from '../terminal.ts';
 
-interface ClassifyOptions extends LabellingOptions {
+interface ClassifyOptions extends LabellingOptions, ExportOptions {
   format: FlowFormat;
   packets?: boolean;
   maxFlows: number;
@@ -20,9 +21,10 @@ export async function classify(paths: string[], options: ClassifyOptions): Promi
     throw new FlowsieveError('bad-usage', '--packets needs --models from `flowsieve train --representation bytes`');
   }
   const labeller = new Labeller(backend, models, catalog);
+  const exports = await openExports(options, catalog);
   const reader = options.packets
     ? new CapturePackets()
-    : new CaptureFlows({ ...trackerOptions, maxFlows: options.maxFlows });
+    : new CaptureFlows({ ...trackerOptions, ...exports?.trackerOptions, maxFlows: options.maxFlows });
   const printer = createFlowPrinter(options.format);
   // Rows on the same terminal would tear the bar, and show progress anyway.
   const progress = new Progress(options.format === 'table' || !process.stdout.isTTY);
@@ -30,9 +32,11 @@ export async function classify(paths: string[], options: ClassifyOptions): Promi
   let flowCount = 0;
   const leftOut = { duplicates: 0, notIp: 0 };
   const goodCaptures = await forEachCapture(paths, progress, async (path, source) => {
-    const summary = await reader.read(source, (reports) => {
-      flowCount += reports.length;
-      return print(printer.add(path, labeller.label(reports)));
+    const summary = await reader.read(source, async (reports) => {
+      const flows = labeller.label(reports);
+      flowCount += flows.length;
+      await exports?.send(flows);
+      await print(printer.add(path, flows));
     });
     const { evictions, duplicates, notIp } = summary.counters;
     leftOut.duplicates += duplicates;
@@ -43,6 +47,7 @@ export async function classify(paths: string[], options: ClassifyOptions): Promi
     }
     return summary;
   });
+  await exports?.close();
   if (goodCaptures > 0 || flowCount > 0) await print(printer.finish());
   if (options.format === 'table' && leftOut.duplicates + leftOut.notIp > 0) {
     await print(`Frames left out: ${leftOut.duplicates} duplicate, ${leftOut.notIp} not IP.\n`);
