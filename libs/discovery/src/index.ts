@@ -1,0 +1,1 @@
+export type { Discovery, Group, GroupShape } from './group.ts';
