@@ -1,16 +1,28 @@
 // Bundles the command, because loading hundreds of modules would take longer than classifying a small capture.
 import { execFileSync } from 'node:child_process';
-import { cp, rm, writeFile } from 'node:fs/promises';
+import { cp, readFile, rm, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { readCatalog } from '@flowsieve/catalog/file';
 import { build } from 'rolldown';
+import { isolatedDeclarationSync } from 'rolldown/experimental';
+import manifest from '../../package.json' with { type: 'json' };
 
 const fileOf = (specifier: string): string => fileURLToPath(import.meta.resolve(specifier));
+
+/** The package's dependencies read files of their own at run time, so they are installed, not bundled. */
+const external = [...Object.keys(manifest.dependencies), 'pg-native'].map((name) => new RegExp(`^${name}(/|$)`));
+
+async function writeDeclarations(source: string, target: string): Promise<void> {
+  const { code, errors } = isolatedDeclarationSync(source, await readFile(source, 'utf8'));
+  if (errors.length > 0) throw new Error(`${source}: ${errors[0].message}`);
+  await writeFile(target, code.replace('@flowsieve/errors', './error.cjs'));
+}
 
 await rm('dist', { recursive: true, force: true });
 await build({
   input: 'src/classify-program.ts',
   platform: 'node',
+  external,
   optimization: { inlineConst: { mode: 'all' } },
   checks: { eval: false },
   output: {
@@ -24,10 +36,9 @@ await build({
   },
 });
 await build({
-  input: 'src/program.ts',
+  input: ['src/program.ts', 'src/api.ts'],
   platform: 'node',
-  // These read files of their own package at run time.
-  external: [/^@electric-sql\/pglite/, '@grpc/reflection', 'grpc-health-check', 'pg-native'],
+  external,
   optimization: { inlineConst: { mode: 'all' } },
   checks: { eval: false },
   output: {
@@ -38,6 +49,8 @@ await build({
     comments: { annotation: false, jsdoc: false },
   },
 });
+await writeDeclarations('src/api.ts', 'dist/api.d.cts');
+await writeDeclarations('../../libs/errors/src/error.ts', 'dist/error.d.cts');
 
 // Validated once here, so that no run pays for parsing YAML.
 await writeFile('dist/catalog.json', JSON.stringify(await readCatalog(fileOf('@flowsieve/catalog/catalog.yaml'))));

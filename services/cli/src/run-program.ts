@@ -1,6 +1,6 @@
 import { FlowsieveError } from '@flowsieve/errors';
 import { Command, CommanderError } from 'commander';
-import manifest from '../package.json' with { type: 'json' };
+import manifest from '../../../package.json' with { type: 'json' };
 import { ExitCode, reportError } from './terminal.ts';
 
 export function runProgram(definitions: readonly ((program: Command) => void)[]): void {

@@ -1,0 +1,101 @@
+// The package's API. Its declarations are shipped as they stand, so no signature may name another workspace's type.
+import { namingFile } from '@flowsieve/errors';
+import { createFlowPrinter } from '@flowsieve/export';
+import { CaptureFlows } from '@flowsieve/flows';
+import { Labeller } from '@flowsieve/models';
+import { type ByteSource, fileSource, streamSource } from '@flowsieve/packets';
+import { loadLabelling } from './labelling.ts';
+
+export { type ErrorCode, FlowsieveError } from '@flowsieve/errors';
+
+/** What gave a label: one of the catalog's kinds of rule, or a model. */
+export type Basis = 'server-name' | 'http-host' | 'dns' | 'address' | 'protocol' | 'unlisted-name' | 'model';
+
+/** A row of `flowsieve classify --format ndjson`. What is unknown is null. */
+export interface Flow {
+  /** The path as given, or `-` for bytes and streams. */
+  capture: string;
+  /** `tcp`, `udp`, `icmp` and so on, or the IP protocol number. */
+  protocol: string;
+  client: string;
+  client_port: number;
+  server: string;
+  server_port: number;
+  /** ISO 8601 in UTC, with microseconds. */
+  start: string;
+  end: string;
+  /** IP packets and IP bytes, in both directions. */
+  packets: number;
+  bytes: number;
+  server_name: string | null;
+  class: string | null;
+  service: string | null;
+  application: string | null;
+  /** Of the service, from 0 to 1. */
+  confidence: number | null;
+  basis: Basis | null;
+  /** The catalog's mark for the service. */
+  dscp: number | null;
+  application_basis: Basis | null;
+  /** From the client, and from the server. */
+  bytes_up: number;
+  bytes_down: number;
+  subscriber: string | null;
+}
+
+export interface ClassifierOptions {
+  /** The folder of a model set from `flowsieve train`, in place of the built-in one. */
+  models?: string;
+  /** A catalog file, in place of the built-in one. */
+  catalog?: string;
+  /** Uses no rules. */
+  modelOnly?: boolean;
+  /** Reads no DNS answer, server name or HTTP host, as if all were encrypted. */
+  hideNames?: boolean;
+  /** The home side's public prefixes. Private ranges always count. */
+  home?: string[];
+}
+
+/** The path of a pcap or pcapng file, its bytes, or a stream of them. Any may be gzipped. */
+export type Capture = string | Uint8Array | AsyncIterable<Uint8Array>;
+
+export interface Classifier {
+  /**
+   * Yields each flow some time after it ends, and reads no faster than flows are taken. Leaving the loop closes the
+   * capture. A damaged capture yields the flows before the damage, and then throws a `FlowsieveError`. One that ends
+   * inside a packet is not damaged: it calls `onCutOff` with the offset of that packet.
+   */
+  classify(capture: Capture, onCutOff?: (offset: number) => void): AsyncGenerator<Flow, void>;
+}
+
+/** Loads the catalog and the models. Keep the classifier: it serves any number of captures, also at once. */
+export async function createClassifier(options: ClassifierOptions = {}): Promise<Classifier> {
+  const { catalog, models, backend, trackerOptions } = await loadLabelling({ ...options, backend: 'wasm' });
+  const labeller = new Labeller(backend, models, catalog);
+  return {
+    async *classify(capture, onCutOff) {
+      const name = typeof capture === 'string' ? capture : '-';
+      const printer = createFlowPrinter('ndjson');
+      const { readable, writable } = new TransformStream<string, string>();
+      const writer = writable.getWriter();
+      const reading = namingFile(name, async () =>
+        new CaptureFlows(trackerOptions).read(await sourceOf(capture), (reports) =>
+          writer.write(printer.add(name, labeller.label(reports)).toString()),
+        ),
+      );
+      // A failure is thrown below. Leaving the loop early fails the reading too, which is how it stops.
+      const close = (): Promise<void> => writer.close().catch(() => undefined);
+      reading.then(close, close);
+      for await (const rows of readable) {
+        for (const row of rows.trimEnd().split('\n')) yield JSON.parse(row) as Flow;
+      }
+      const { cutOffAt } = await reading;
+      if (cutOffAt !== undefined) onCutOff?.(cutOffAt);
+    },
+  };
+}
+
+async function sourceOf(capture: Capture): Promise<ByteSource> {
+  if (typeof capture === 'string') return fileSource(capture);
+  return streamSource(capture instanceof Uint8Array ? [capture] : capture);
+}
