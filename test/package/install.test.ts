@@ -62,14 +62,17 @@ test.each([tarball, gitUrl].map((source) => [source.name, source] as const))('in
   // Every part of the command loads, so none needs a package that only the checkout has.
   const dist = join(project, 'node_modules/flowsieve/services/cli/dist');
   const parts = readdirSync(dist).filter((name) => /-.*\.cjs$/.test(name));
-  run(dist, 'node', '--eval', `for (const part of ${JSON.stringify(parts)}) require('./' + part)`);
+  const loadAll = `for (const part of ${JSON.stringify(parts)}) require('./' + part)`;
+  run(dist, 'node', '--eval', loadAll, 'flowsieve', '--version');
   for (const proto of run(ROOT, 'git', 'ls-files', '*.proto').split('\n')) {
     expect(existsSync(join(project, 'node_modules/flowsieve', proto)), proto).toBe(true);
   }
 
   const lock = readFileSync(join(project, 'package-lock.json'), 'utf8');
   const { packages } = JSON.parse(lock) as { packages: Record<string, { hasInstallScript?: boolean }> };
-  // That one's script only checks a version.
-  const scripted = Object.keys(packages).filter((name) => packages[name].hasInstallScript && !/protobufjs$/.test(name));
+  // These two scripts only check a version, and that a prebuilt binary loads.
+  const scripted = Object.keys(packages).filter(
+    (name) => packages[name].hasInstallScript && !/(protobufjs|koffi)$/.test(name),
+  );
   expect(scripted).toEqual([]);
 });

@@ -6,7 +6,7 @@ import { Labeller } from '@flowsieve/models';
 import { type ByteSource, fileSource, streamSource } from '@flowsieve/packets';
 import { loadLabelling } from './labelling.ts';
 
-export { type ErrorCode, FlowsieveError } from '@flowsieve/errors';
+export { FlowsieveError } from '@flowsieve/errors';
 
 /** What gave a label: one of the catalog's kinds of rule, or a model. */
 export type Basis = 'server-name' | 'http-host' | 'dns' | 'address' | 'protocol' | 'unlisted-name' | 'model';
