@@ -63,6 +63,10 @@ export class KeyedRows {
     this.numbers[row + 2 + field] = value;
   }
 
+  increase(row: number, field: number, amount: number): void {
+    this.numbers[row + 2 + field] += amount;
+  }
+
   private firstRow(identity: number, key: number): number {
     const mixed = Math.imul(key ^ Math.imul(identity, 0x85ebca6b), 0x9e3779b1);
     return (Math.imul(mixed ^ (mixed >>> 15), 0xc2b2ae35) >>> this.shift) * WAYS * this.width;

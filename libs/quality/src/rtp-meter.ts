@@ -1,14 +1,18 @@
-import { MICROSECONDS_PER_SECOND, type Packet } from '@flowsieve/packets';
+import type { Packet } from '@flowsieve/packets';
 import { Measure } from './flow-quality.ts';
 import { ABSENT, KeyedRows } from './keyed-rows.ts';
 import type { Lanes } from './lanes.ts';
+import { JITTER_FIELDS, RtpJitter } from './rtp-jitter.ts';
 import type { Sums } from './sums.ts';
 
 // RFC 3550, section 5.1 and appendix A.1.
 const HEADER_BYTES = 12;
 const VERSION = 2;
+const PAYLOAD_TYPE_MASK = 0x7f;
+const SEQUENCE = 2;
+const TIMESTAMP = 4;
+const SOURCE = 8;
 const MAX_DROPOUT = 3000;
-const JITTER_GAIN = 1 / 16;
 /** Other protocols pass for RTP now and then, but not with this many sequence numbers in a row. */
 const MIN_SEQUENTIAL = 4;
 /** RTCP on the same port has these in place of a payload type (RFC 5761, section 4). */
@@ -19,129 +23,79 @@ const CHANNEL_PREFIX = 0x4;
 const CHANNEL_HEADER_BYTES = 4;
 const REMEMBERED_PACKETS = 32;
 
-/** Signalling is encrypted, so the clock rate is the usual one that is nearest to how fast the timestamps run. */
-const CLOCK_RATES = [8000, 16_000, 24_000, 32_000, 44_100, 48_000, 90_000];
-const CLOCK_TOLERANCE = 0.04;
-const CLOCK_BASELINE_MICROSECONDS = MICROSECONDS_PER_SECOND;
-const MAX_CLOCK_BASELINE_MICROSECONDS = 20 * MICROSECONDS_PER_SECOND;
-/** The audio types of RFC 3551 that run at 8 kHz: PCMU, GSM, G723, DVI4, LPC, PCMA, G722, QCELP, CN, G728, G729. */
-const NARROWBAND_TYPES = new Set([0, 3, 4, 5, 7, 8, 9, 12, 13, 15, 18]);
-/** A step this large is a pause or a new source, not jitter. */
-const MAX_TRANSIT_STEP_MICROSECONDS = MICROSECONDS_PER_SECOND;
-
-const Field = {
-  inSequence: 0,
-  highest: 1,
-  /** A bit for each of the packets up to the highest, set if it has come. */
-  received: 2,
-  timestamp: 3,
-  payloadType: 4,
-  clockRate: 5,
-  baseTime: 6,
-  baseTimestamp: 7,
-  jitter: 8,
-} as const;
+const IN_SEQUENCE = JITTER_FIELDS;
+const HIGHEST = JITTER_FIELDS + 1;
+/** A bit for each of the packets up to the highest, set if it has come. */
+const RECEIVED = JITTER_FIELDS + 2;
+const FIELDS = JITTER_FIELDS + 3;
 
 /** Loss and jitter of each RTP stream. SRTP leaves the header in clear, and one flow may carry many streams. */
 export class RtpMeter {
   private readonly lanes: Lanes;
   private readonly sums: Sums;
   private readonly streams: KeyedRows;
+  private readonly jitter: RtpJitter;
 
   constructor(lanes: Lanes, sums: Sums, maxStreams: number) {
     this.lanes = lanes;
     this.sums = sums;
-    this.streams = new KeyedRows(maxStreams, Object.keys(Field).length);
+    this.streams = new KeyedRows(maxStreams, FIELDS);
+    this.jitter = new RtpJitter(this.streams, sums);
   }
 
   add(lane: number, packet: Packet): void {
-    const { streams } = this;
-    const { view, time } = packet;
     const at = headerStart(packet);
     if (at === ABSENT) return;
-    const identity = this.lanes.identity(lane);
-    const source = view.getInt32(at + 8);
-    let stream = streams.find(identity, source);
-    if (stream === ABSENT) {
-      // It counts as stale until it has proved to be RTP, so that look-alikes displace only each other.
-      stream = streams.add(identity, source, 0);
-      streams.set(stream, Field.inSequence, 0);
+    const { streams } = this;
+    const { view, time } = packet;
+    const stream = this.streamOf(lane, view.getInt32(at + SOURCE));
+    const payloadType = view.getUint8(at + 1) & PAYLOAD_TYPE_MASK;
+    const sequence = view.getUint16(at + SEQUENCE);
+    const timestamp = view.getInt32(at + TIMESTAMP);
+    const step = ((sequence - streams.get(stream, HIGHEST)) << 16) >> 16;
+    const inSequence = streams.get(stream, IN_SEQUENCE);
+    const isProven = inSequence === MIN_SEQUENTIAL;
+    if (isProven ? Math.abs(step) > MAX_DROPOUT : step !== 1 || inSequence === 0) {
+      streams.set(stream, IN_SEQUENCE, 1);
+      streams.set(stream, HIGHEST, sequence);
+      streams.set(stream, RECEIVED, -1);
+      this.jitter.begin(stream, payloadType, timestamp, time);
+      return;
     }
-    const sequence = view.getUint16(at + 2);
-    const step = ((sequence - streams.get(stream, Field.highest)) << 16) >> 16;
-    const inSequence = streams.get(stream, Field.inSequence);
-    if (inSequence < MIN_SEQUENTIAL || Math.abs(step) > MAX_DROPOUT) {
-      this.probe(lane, stream, step === 1 ? inSequence + 1 : 1, at, packet);
-    } else if (this.countPacket(lane, stream, step)) {
-      if (step > 0) streams.set(stream, Field.highest, sequence);
-      this.measureJitter(lane, stream, at, packet);
-      streams.setTime(stream, time);
-    }
+    if (!isProven) this.approach(lane, stream, inSequence + 1);
+    else if (!this.count(lane, stream, step)) return;
+    if (step > 0) streams.set(stream, HIGHEST, sequence);
+    streams.setTime(stream, time);
+    this.jitter.add(lane, stream, payloadType, timestamp, time);
   }
 
-  private probe(lane: number, stream: number, inSequence: number, at: number, { view, time }: Packet): void {
-    const { streams } = this;
-    streams.set(stream, Field.inSequence, inSequence);
-    streams.set(stream, Field.highest, view.getUint16(at + 2));
-    if (inSequence < MIN_SEQUENTIAL) return;
-    const payloadType = view.getUint8(at + 1) & 0x7f;
-    this.sums.add(lane, Measure.numbered, MIN_SEQUENTIAL);
-    streams.setTime(stream, time);
-    streams.set(stream, Field.received, -1);
-    streams.set(stream, Field.payloadType, payloadType);
-    streams.set(stream, Field.clockRate, NARROWBAND_TYPES.has(payloadType) ? CLOCK_RATES[0] : 0);
-    streams.set(stream, Field.timestamp, view.getInt32(at + 4));
-    streams.set(stream, Field.baseTimestamp, view.getInt32(at + 4));
-    streams.set(stream, Field.baseTime, time);
-    streams.set(stream, Field.jitter, 0);
+  private streamOf(lane: number, source: number): number {
+    const identity = this.lanes.identity(lane);
+    const found = this.streams.find(identity, source);
+    if (found !== ABSENT) return found;
+    // It counts as stale until its second packet, so that look-alikes displace only each other.
+    const stream = this.streams.add(identity, source, 0);
+    this.streams.set(stream, IN_SEQUENCE, 0);
+    return stream;
+  }
+
+  private approach(lane: number, stream: number, inSequence: number): void {
+    this.streams.set(stream, IN_SEQUENCE, inSequence);
+    if (inSequence === MIN_SEQUENTIAL) this.sums.add(lane, Measure.numbered, MIN_SEQUENTIAL);
   }
 
   /** Returns false for a duplicate, and for a packet too late to tell. */
-  private countPacket(lane: number, stream: number, step: number): boolean {
-    const received = this.streams.get(stream, Field.received);
+  private count(lane: number, stream: number, step: number): boolean {
+    const received = this.streams.get(stream, RECEIVED);
     if (step > 0) {
-      this.streams.set(stream, Field.received, step < REMEMBERED_PACKETS ? (received << step) | 1 : 1);
+      this.streams.set(stream, RECEIVED, step < REMEMBERED_PACKETS ? (received << step) | 1 : 1);
     } else {
       if (-step >= REMEMBERED_PACKETS || received & (1 << -step)) return false;
-      this.streams.set(stream, Field.received, received | (1 << -step));
+      this.streams.set(stream, RECEIVED, received | (1 << -step));
     }
     this.sums.add(lane, Measure.numbered, 1);
     this.sums.add(lane, Measure.missed, step > 0 ? step - 1 : -1);
     return true;
-  }
-
-  private measureJitter(lane: number, stream: number, at: number, { view, time }: Packet): void {
-    const { streams } = this;
-    const timestamp = view.getInt32(at + 4);
-    const ticks = (timestamp - streams.get(stream, Field.timestamp)) | 0;
-    const payloadType = view.getUint8(at + 1) & 0x7f;
-    // Key presses share a stream with speech, under another type, and repeat their first timestamp.
-    const isComparable = payloadType === streams.get(stream, Field.payloadType);
-    streams.set(stream, Field.timestamp, timestamp);
-    streams.set(stream, Field.payloadType, payloadType);
-    const rate = streams.get(stream, Field.clockRate);
-    if (!NARROWBAND_TYPES.has(payloadType)) this.inferClockRate(stream, timestamp, time);
-    if (rate === 0 || !isComparable) return;
-    const transitStep = Math.abs(time - streams.time(stream) - (ticks * MICROSECONDS_PER_SECOND) / rate);
-    if (transitStep > MAX_TRANSIT_STEP_MICROSECONDS) return;
-    const jitter = streams.get(stream, Field.jitter) * (1 - JITTER_GAIN) + transitStep * JITTER_GAIN;
-    streams.set(stream, Field.jitter, jitter);
-    this.sums.add(lane, Measure.jitterSamples, 1);
-    this.sums.add(lane, Measure.jitterMicroseconds, jitter);
-  }
-
-  private inferClockRate(stream: number, timestamp: number, time: number): void {
-    const { streams } = this;
-    const elapsed = time - streams.get(stream, Field.baseTime);
-    const isDue = elapsed >= MAX_CLOCK_BASELINE_MICROSECONDS;
-    if (!isDue && (elapsed < CLOCK_BASELINE_MICROSECONDS || streams.get(stream, Field.clockRate) !== 0)) return;
-    const observed = (((timestamp - streams.get(stream, Field.baseTimestamp)) | 0) * MICROSECONDS_PER_SECOND) / elapsed;
-    for (const rate of CLOCK_RATES) {
-      if (Math.abs(observed / rate - 1) < CLOCK_TOLERANCE) streams.set(stream, Field.clockRate, rate);
-    }
-    if (!isDue) return;
-    streams.set(stream, Field.baseTime, time);
-    streams.set(stream, Field.baseTimestamp, timestamp);
   }
 }
 
@@ -149,6 +103,6 @@ function headerStart({ view, payloadStart, capturedEnd }: Packet): number {
   if (payloadStart >= capturedEnd) return ABSENT;
   const at = payloadStart + (view.getUint8(payloadStart) >> 4 === CHANNEL_PREFIX ? CHANNEL_HEADER_BYTES : 0);
   if (at + HEADER_BYTES > capturedEnd || view.getUint8(at) >> 6 !== VERSION) return ABSENT;
-  const payloadType = view.getUint8(at + 1) & 0x7f;
+  const payloadType = view.getUint8(at + 1) & PAYLOAD_TYPE_MASK;
   return payloadType >= FIRST_RTCP_TYPE && payloadType <= LAST_RTCP_TYPE ? ABSENT : at;
 }

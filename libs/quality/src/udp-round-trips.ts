@@ -6,8 +6,8 @@ import type { Sums } from './sums.ts';
 // RFC 8489, section 5.
 const STUN_HEADER_BYTES = 20;
 const STUN_COOKIE = 0x2112a442;
-const BINDING_REQUEST = 0x0001;
-const BINDING_SUCCESS = 0x0101;
+const STUN_RESPONSE = 0x0100;
+const STUN_CLASS = 0xc110;
 /** Marks a request that was sent twice, whose answer could be to either. */
 const AMBIGUOUS = Number.MAX_SAFE_INTEGER;
 
@@ -21,7 +21,7 @@ const QUIC_MIN_INITIAL_BYTES = 1200;
 const QUIC_FLIGHT_MICROSECONDS = 5000;
 const Handshake = { unseen: 0, clientSent: 1, clientRepeated: 2, serverSent: 3, over: 4 } as const;
 
-/** The round trips that UDP shows in clear: STUN's connectivity checks, and QUIC's handshake. */
+/** The round trips that UDP shows in clear: STUN's requests, and QUIC's handshake. */
 export class UdpRoundTrips {
   private readonly lanes: Lanes;
   private readonly sums: Sums;
@@ -47,14 +47,15 @@ export class UdpRoundTrips {
   private addStun(lane: number, { view, payloadStart: at, time }: Packet): void {
     const { unanswered } = this;
     const type = view.getUint16(at);
-    if (type !== BINDING_REQUEST && type !== BINDING_SUCCESS) return;
-    const asking = type === BINDING_REQUEST ? lane : lane ^ 1;
+    const isRequest = (type & STUN_CLASS) === 0;
+    if (!isRequest && !(type & STUN_RESPONSE)) return;
+    const asking = isRequest ? lane : lane ^ 1;
     const identity = this.lanes.identity(asking);
     const transaction = view.getInt32(at + 8) ^ view.getInt32(at + 12) ^ view.getInt32(at + 16);
     const row = unanswered.find(identity, transaction);
     if (row === ABSENT) {
-      if (type === BINDING_REQUEST) unanswered.add(identity, transaction, time);
-    } else if (type === BINDING_REQUEST) {
+      if (isRequest) unanswered.add(identity, transaction, time);
+    } else if (isRequest) {
       unanswered.setTime(row, AMBIGUOUS);
     } else {
       this.sums.addRoundTrip(asking, time - unanswered.time(row), true);
