@@ -70,7 +70,7 @@ describe('the untouched captures', () => {
     const agreeing = errors.filter((value) => value <= TOLERANCE).length;
     console.info(`TCP round trips: ${agreeing} of ${errors.length} agree`);
     expect(errors.length).toBeGreaterThan(800);
-    // The rest are flows in which tshark takes a reset, sent when the application gave up, for an answer.
+    // tshark also takes a reset for an answer, though the application may have sent it seconds later.
     expect(agreeing / errors.length).toBeGreaterThan(0.98);
   });
 
