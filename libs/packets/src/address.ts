@@ -26,7 +26,7 @@ export function setIpv4(words: Int32Array, at: number, address: number): void {
   words[at + 3] = address;
 }
 
-export function isIpv4(words: Int32Array, at: number): boolean {
+export function isIpv4(words: Int32Array | Address, at: number): boolean {
   return words[at] === 0 && words[at + 1] === 0 && words[at + 2] === IPV4_MARKER;
 }
 

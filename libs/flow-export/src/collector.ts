@@ -1,0 +1,25 @@
+import { FlowsieveError } from '@flowsieve/errors';
+
+export interface Collector {
+  /** As it was given, for messages and metrics. */
+  name: string;
+  host: string;
+  port: number;
+  /** nfdump 1.7.1 reverses the bytes of an application id, and then finds no name for it. */
+  isOldNfdump: boolean;
+}
+
+const COLLECTOR = /^(?:\[(?<ipv6>[\da-f:.]+(?:%[\w.-]+)?)\]|(?<host>[\w.-]+)):(?<port>\d{1,5})(?<nfdump>\/nfdump-1\.7\.1)?$/i;
+
+export const COLLECTOR_FORM = 'HOST:PORT or [IPV6]:PORT, and /nfdump-1.7.1 after it for that collector';
+
+export function isCollector(text: string): boolean {
+  const port = Number(COLLECTOR.exec(text)?.groups?.port);
+  return port >= 1 && port <= 0xffff;
+}
+
+export function parseCollector(text: string): Collector {
+  if (!isCollector(text)) throw new FlowsieveError('bad-usage', `"${text}" is no collector: expected ${COLLECTOR_FORM}`);
+  const { ipv6, host = ipv6, port, nfdump }: Partial<Record<string, string>> = COLLECTOR.exec(text)?.groups ?? {};
+  return { name: text, host: String(host), port: Number(port), isOldNfdump: nfdump !== undefined };
+}

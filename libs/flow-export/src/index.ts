@@ -1,0 +1,2 @@
+export type { CollectorStatus } from './exporter.ts';
+export { FlowExporter } from './ipfix/flow-exporter.ts';

@@ -1,0 +1,2 @@
+export { SdnController } from './sdn-controller.ts';
+export { sdnSettings } from './settings.ts';
