@@ -5,13 +5,13 @@ export interface Collector {
   name: string;
   host: string;
   port: number;
-  /** nfdump 1.7.1 reverses the bytes of an application id, and then finds no name for it. */
-  isOldNfdump: boolean;
+  /** Over IPFIX, nfdump 1.7.1 reads application ids right only at variable length, and counts only flow records. */
+  isNfdump: boolean;
 }
 
-const COLLECTOR = /^(?:\[(?<ipv6>[\da-f:.]+(?:%[\w.-]+)?)\]|(?<host>[\w.-]+)):(?<port>\d{1,5})(?<nfdump>\/nfdump-1\.7\.1)?$/i;
+const COLLECTOR = /^(?:\[(?<ipv6>[\da-f:.]+(?:%[\w.-]+)?)\]|(?<host>[\w.-]+)):(?<port>\d{1,5})(?<nfdump>\/nfdump)?$/i;
 
-export const COLLECTOR_FORM = 'HOST:PORT or [IPV6]:PORT, and /nfdump-1.7.1 after it for that collector';
+export const COLLECTOR_FORM = 'HOST:PORT or [IPV6]:PORT, perhaps followed by /nfdump';
 
 export function isCollector(text: string): boolean {
   const port = Number(COLLECTOR.exec(text)?.groups?.port);
@@ -21,5 +21,5 @@ export function isCollector(text: string): boolean {
 export function parseCollector(text: string): Collector {
   if (!isCollector(text)) throw new FlowsieveError('bad-usage', `"${text}" is no collector: expected ${COLLECTOR_FORM}`);
   const { ipv6, host = ipv6, port, nfdump }: Partial<Record<string, string>> = COLLECTOR.exec(text)?.groups ?? {};
-  return { name: text, host: String(host), port: Number(port), isOldNfdump: nfdump !== undefined };
+  return { name: text, host: String(host), port: Number(port), isNfdump: nfdump !== undefined };
 }

@@ -1,5 +1,12 @@
 import { applicationIdBytes, APPLICATION_ID_BYTES, Element, type Field, VARIABLE_LENGTH } from './templates.ts';
 
+/** Of one datagram. Data records are flows and rows of the name table. */
+export interface RecordCounts {
+  templates: number;
+  data: number;
+  flows: number;
+}
+
 /** All that differs between IPFIX and NetFlow v9. Times are milliseconds since the Unix epoch. */
 export interface Dialect {
   headerBytes: number;
@@ -16,7 +23,7 @@ export interface Dialect {
   fitsClock(start: number, end: number): boolean;
   /** Returns where the fields end. */
   writeTimes(view: DataView, at: number, start: number, end: number): number;
-  writeHeader(view: DataView, bytes: number, records: { templates: number; data: number }): void;
+  writeHeader(view: DataView, bytes: number, records: RecordCounts): void;
 }
 
 export function writeUint64(view: DataView, at: number, value: number): void {
@@ -25,7 +32,7 @@ export function writeUint64(view: DataView, at: number, value: number): void {
 }
 
 /** RFC 7011. */
-export function ipfix(domain: number, isOldNfdump: boolean): Dialect {
+export function ipfix(domain: number, isNfdump: boolean): Dialect {
   let sequence = 0;
   return {
     headerBytes: 16,
@@ -33,8 +40,8 @@ export function ipfix(domain: number, isOldNfdump: boolean): Dialect {
     optionsTemplateSet: 3,
     scope: [Element.observationDomain, 4],
     optionsHeader: (fields) => [1 + fields, 1],
-    applicationIdField: [Element.applicationId, isOldNfdump ? VARIABLE_LENGTH : APPLICATION_ID_BYTES],
-    applicationId: (id) => Buffer.from([...(isOldNfdump ? [APPLICATION_ID_BYTES] : []), ...applicationIdBytes(id)]),
+    applicationIdField: [Element.applicationId, isNfdump ? VARIABLE_LENGTH : APPLICATION_ID_BYTES],
+    applicationId: (id) => Buffer.from([...(isNfdump ? [APPLICATION_ID_BYTES] : []), ...applicationIdBytes(id)]),
     timeFields: [
       [Element.startMilliseconds, 8],
       [Element.endMilliseconds, 8],
@@ -45,13 +52,13 @@ export function ipfix(domain: number, isOldNfdump: boolean): Dialect {
       writeUint64(view, at + 8, end);
       return at + 16;
     },
-    writeHeader(view, bytes, { data }) {
+    writeHeader(view, bytes, { data, flows }) {
       view.setUint16(0, 10);
       view.setUint16(2, bytes);
       view.setUint32(4, Date.now() / 1000);
       view.setUint32(8, sequence);
       view.setUint32(12, domain);
-      sequence += data;
+      sequence += isNfdump ? flows : data;
     },
   };
 }
@@ -65,7 +72,7 @@ const SYSTEM_SCOPE = 1;
  * RFC 3954. Its times are 32 bits of the exporter's uptime, so the clock in the header follows the flows and not the
  * wall. For a flow that is out of its reach, the exporter appears to restart.
  */
-export function netflow(domain: number, isOldNfdump: boolean): Dialect {
+export function netflow(domain: number): Dialect {
   let sequence = 0;
   let boot = 0;
   let now = 0;
@@ -78,7 +85,7 @@ export function netflow(domain: number, isOldNfdump: boolean): Dialect {
     scope: [SYSTEM_SCOPE, 4],
     optionsHeader: (fields) => [4, 4 * fields],
     applicationIdField: [Element.applicationId, APPLICATION_ID_BYTES],
-    applicationId: (id) => (isOldNfdump ? applicationIdBytes(id).reverse() : applicationIdBytes(id)),
+    applicationId: applicationIdBytes,
     timeFields: [
       [Element.startUptime, 4],
       [Element.endUptime, 4],

@@ -35,7 +35,7 @@ export class FlowExporter extends Exporter {
     for (const protocol of ['ipfix', 'netflow'] as const) {
       for (const collector of settings[protocol].map(parseCollector)) {
         const sender = this.addSender(protocol, new DatagramSender(collector, exportRate));
-        const dialect = DIALECTS[protocol](observationDomain, collector.isOldNfdump);
+        const dialect = DIALECTS[protocol](observationDomain, collector.isNfdump);
         const encoder = new FlowEncoder(dialect, observationDomain, this.descriptionOf, sender.add.bind(sender));
         this.targets.push({ sender, encoder, announcedAt: -Infinity, errorsSeen: 0 });
       }
