@@ -23,3 +23,16 @@ export function parseFile<Result>(path: string, maxBytes: number, parse: (bytes:
     return parse(await readFile(path));
   });
 }
+
+/** Ample for a chain of certificates or thousands of tokens. */
+const MAX_SECRET_BYTES = 1 << 20;
+
+/** Reads a token, password, key or certificate, less the space and line ends that editors add. */
+export function readSecret<Result>(path: string, parse: (text: string) => Result): Promise<Result> {
+  return parseFile(path, MAX_SECRET_BYTES, (bytes) => {
+    const text = new TextDecoder().decode(bytes).trim();
+    if (text === '') throw new FlowsieveError('bad-input', 'the file is empty');
+    if (text.includes('\0')) throw new FlowsieveError('bad-input', 'not UTF-8 text');
+    return parse(text);
+  });
+}

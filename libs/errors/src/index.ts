@@ -1,2 +1,2 @@
-export { FlowsieveError } from './error.ts';
-export { namingFile, parseFile } from './files.ts';
+export { type ErrorCode, FlowsieveError } from './error.ts';
+export { namingFile, parseFile, readSecret } from './files.ts';

@@ -1,0 +1,3 @@
+export type { Bus, Consumer, Handler, Message } from './bus.ts';
+export { MemoryBus } from './memory-bus.ts';
+export { retry } from './retry.ts';

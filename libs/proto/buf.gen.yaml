@@ -1,0 +1,17 @@
+version: v2
+clean: true
+inputs:
+  - directory: ../../proto
+plugins:
+  - local: protoc-gen-ts_proto
+    out: generated
+    strategy: all
+    opt:
+      - outputServices=grpc-js
+      - outputClientImpl=false
+      - outputJsonMethods=false
+      - exportCommonSymbols=false
+      - enumsAsLiterals=true
+      - unrecognizedEnum=false
+      - importSuffix=.ts
+      - esModuleInterop=true
