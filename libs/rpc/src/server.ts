@@ -75,7 +75,7 @@ export class RpcServer {
       this.gatekeeper.restrict(method.path, handlers[name].roles);
       implementation[name] = method.responseStream ? this.streaming(method, handle) : this.unary(method, handle);
     }
-    this.server.addService(service as grpc.ServiceDefinition, implementation);
+    this.server.addService(service as unknown as grpc.ServiceDefinition, implementation);
     const serviceName = Object.values(service)[0].path.split('/')[1];
     this.health.setStatus(serviceName, 'SERVING');
     this.serviceNames.push(serviceName);

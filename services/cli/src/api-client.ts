@@ -25,7 +25,7 @@ export function addApiOptions(command: Command): void {
 }
 
 export async function connect({ server, tokenFile, caFile }: ApiOptions): Promise<RpcClient> {
-  const { RpcClient } = await import('@flowsieve/rpc');
+  const { RpcClient } = await import('@flowsieve/rpc/client');
   const token = tokenFile ? await readSecret(tokenFile, oneToken) : undefined;
   const ca = caFile ? await readSecret(caFile, (pem) => Buffer.from(pem)) : undefined;
   return new RpcClient({ address: server, token, ca });
