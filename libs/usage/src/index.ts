@@ -1,0 +1,1 @@
+export { OptOuts } from './opt-outs.ts';
