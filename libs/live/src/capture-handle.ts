@@ -1,5 +1,6 @@
 import { FlowsieveError } from '@flowsieve/errors';
-import { type Libpcap, loadLibpcap, type Pointer } from './libpcap.ts';
+import type { Pointer } from '@flowsieve/native';
+import { type Libpcap, loadLibpcap } from './libpcap.ts';
 
 /** Holds the largest TLS record, also in a frame that offloading merged. Sizes come from the IP header. */
 const SNAP_BYTES = (16 << 10) + 256;

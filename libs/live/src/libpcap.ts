@@ -1,8 +1,4 @@
-import { createRequire } from 'node:module';
-import { FlowsieveError } from '@flowsieve/errors';
-import type * as Koffi from 'koffi';
-
-export type Pointer = bigint;
+import { loadSystemLibrary, type Pointer } from '@flowsieve/native';
 
 /** The calls of pcap(3PCAP) that live capture needs, and the two of stdio that let a dump go to memory. */
 export interface Libpcap {
@@ -31,26 +27,11 @@ export interface Libpcap {
 /** Upstream's name, the one that Debian and Ubuntu kept, and macOS's. */
 const LIBRARY_NAMES = ['libpcap.so.1', 'libpcap.so.0.8', 'libpcap.dylib'];
 
-function loadLibrary(): Koffi.LibraryHandle {
-  // A native module cannot be bundled, and only live capture should pay for loading it.
-  const koffi = createRequire(import.meta.url)('koffi') as typeof Koffi;
-  let cause: unknown;
-  for (const name of LIBRARY_NAMES) {
-    try {
-      return koffi.load(name);
-    } catch (error) {
-      cause = error;
-    }
-  }
-  throw new FlowsieveError(
-    'unavailable',
-    'live capture needs libpcap: install the package libpcap0.8 on Debian and Ubuntu, or libpcap elsewhere',
-    cause,
-  );
-}
-
 export function loadLibpcap(): Libpcap {
-  const library = loadLibrary();
+  const library = loadSystemLibrary(
+    LIBRARY_NAMES,
+    'live capture needs libpcap: install the package libpcap0.8 on Debian and Ubuntu, or libpcap elsewhere',
+  );
   return {
     create: library.func('void *pcap_create(const char *, void *)'),
     setSnapLength: library.func('int pcap_set_snaplen(void *, int)'),

@@ -11,6 +11,7 @@ export {
   setIpv4,
 } from './address.ts';
 export { type ByteSource, fileSource, streamSource } from './capture/byte-source.ts';
+export { editCapture } from './capture/edit-capture.ts';
 export { Frame, MICROSECONDS_PER_SECOND } from './capture/frame.ts';
 export { pcapFileHeader, pcapRecord } from './capture/pcap.ts';
 export { type CaptureEnd, CaptureReader } from './capture/read-capture.ts';
@@ -28,4 +29,5 @@ export {
   TcpFlag,
 } from './decode/packet.ts';
 export { announcedSegmentSize, payloadSequence, TCP_MIN_BYTES } from './decode/transport.ts';
+export { isIpv4Header, readDscp, writeDscp } from './dscp-field.ts';
 export { PrefixTable } from './prefix-table.ts';

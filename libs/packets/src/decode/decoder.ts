@@ -4,7 +4,7 @@ import { readIpv4, readIpv6 } from './ip.ts';
 import { Cursor, enterLink, EtherType, readLinkHeader } from './link-layer.ts';
 import { Fragment, type Packet } from './packet.ts';
 import { readTransport } from './transport.ts';
-import { enterTunnel, NOT_A_TUNNEL, noteTunnel } from './tunnels.ts';
+import { enterTunnel, NOT_A_TUNNEL, noteTunnel, tunnelHasChecksum } from './tunnels.ts';
 
 /** Tags, labels and the like before one IP header. Real stacks stay under half of this. */
 const MAX_LINK_HEADERS = 16;
@@ -28,7 +28,7 @@ export class PacketDecoder {
     packet.fragment = Fragment.none;
     if (packet.onCircuit) {
       packet.circuit.fill(0);
-      packet.onCircuit = false;
+      packet.onCircuit = packet.inChecksummedTunnel = false;
     }
     enterLink(cursor, frame.linkType);
     if (!this.readIp(packet)) return false;
@@ -36,9 +36,11 @@ export class PacketDecoder {
       const id = enterTunnel(cursor, packet);
       if (id === NOT_A_TUNNEL) break;
       this.tunnelEnds.set(packet.addresses);
+      const isChecksummed = tunnelHasChecksum(packet);
       // A tunnel that carries no IP stays the packet itself, so that its bytes are counted.
       if (!this.readIp(packet)) break;
       noteTunnel(packet, id, this.tunnelEnds);
+      packet.inChecksummedTunnel ||= isChecksummed;
     }
     return true;
   }

@@ -40,6 +40,8 @@ export class Packet {
   /** All zero unless `onCircuit`. */
   readonly circuit = new Int32Array(Circuit.words);
   onCircuit = false;
+  /** A tunnel's own checksum covers this packet's bytes. */
+  inChecksummedTunnel = false;
   /** Names the fragmented datagram, which may be a tunnel's outer one. Valid if `fragment` is set. */
   readonly datagram = new Int32Array(DATAGRAM_WORDS);
   fragment: number = Fragment.none;

@@ -2,6 +2,7 @@ import { ADDRESS_WORDS, compareAddresses } from '../address.ts';
 import { type Cursor, EtherType } from './link-layer.ts';
 import { Circuit, DESTINATION, Fragment, IpProtocol, type Packet, SOURCE } from './packet.ts';
 
+const UDP_CHECKSUM = 6;
 const VXLAN_PORT = 4789;
 const GTP_USER_PORT = 2152;
 // RFC 2784 and 2890.
@@ -36,6 +37,11 @@ export function enterTunnel(cursor: Cursor, packet: Packet): number {
     default:
       return NOT_A_TUNNEL;
   }
+}
+
+export function tunnelHasChecksum({ protocol, view, transportStart }: Packet): boolean {
+  if (protocol === IpProtocol.udp) return view.getUint16(transportStart + UDP_CHECKSUM) !== 0;
+  return protocol === IpProtocol.gre && (view.getUint16(transportStart) & GRE_CHECKSUM) !== 0;
 }
 
 /** Makes the tunnel part of the circuit. Its ends are sorted, so that both directions agree. */

@@ -1,0 +1,1 @@
+export { loadSystemLibrary, type Pointer } from './system-library.ts';
