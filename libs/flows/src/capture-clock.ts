@@ -9,8 +9,9 @@ const PACKETS_TO_GO_BACK = 1000;
 export class CaptureClock {
   /** Whole seconds since the first packet. */
   seconds = 0;
+  /** The same in microseconds. */
+  elapsed = 0;
   private packetsFarBehind = 0;
-  private elapsed = 0;
   private latest = -Infinity;
 
   advance(packet: Packet): void {
@@ -18,7 +19,16 @@ export class CaptureClock {
     this.packetsFarBehind = step < -MAX_STEP ? this.packetsFarBehind + 1 : 0;
     if (step <= 0 && this.packetsFarBehind < PACKETS_TO_GO_BACK) return;
     this.latest = packet.time;
-    if (step < 0 || step > MAX_STEP) return;
+    if (step > 0 && step <= MAX_STEP) this.add(step);
+  }
+
+  /** For a live link, on which time passes with no packet. */
+  idle(microseconds: number): void {
+    this.latest += microseconds;
+    this.add(microseconds);
+  }
+
+  private add(step: number): void {
     this.elapsed += step;
     this.seconds = (this.elapsed / MICROSECONDS_PER_SECOND) | 0;
   }

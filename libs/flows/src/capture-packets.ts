@@ -24,7 +24,7 @@ export class CapturePackets implements ReportReader {
     const reports: FlowReport[] = [];
     const onFrame = (frame: Frame): void => {
       counters.frames++;
-      if (this.decoder.decode(frame, this.packet)) reports.push(this.report());
+      if (this.decoder.decode(frame, this.packet)) reports.push(this.report(counters.flows++));
       else counters.notIp++;
     };
     const deliver = (): Promise<void> | void => (reports.length > 0 ? onReports(reports.splice(0)) : undefined);
@@ -35,10 +35,11 @@ export class CapturePackets implements ReportReader {
     }
   }
 
-  private report(): FlowReport {
+  private report(sequence: number): FlowReport {
     const { packet } = this;
     return {
       kind: 'final',
+      sequence,
       endReason: 'stopped',
       subscriber: null,
       protocol: packet.protocol,
@@ -54,6 +55,7 @@ export class CapturePackets implements ReportReader {
       packetsDown: 0,
       bytesUp: packet.ipLength,
       bytesDown: 0,
+      quality: undefined,
       appliedDscp: null,
       serverName: null,
       rule: undefined,

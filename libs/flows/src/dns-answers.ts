@@ -15,19 +15,31 @@ const ANY_DEVICE = new Int32Array(ADDRESS_WORDS);
 const LOCAL_IPV6_BITS = 0b111111;
 const TCP_LENGTH_BYTES = 2;
 
+interface Answer extends Resolution {
+  /** The alias that matched a rule, where the name did not. */
+  alias: string | undefined;
+}
+
 /**
  * Remembers which name led each device to each address. Answers are kept by device as well as by subscriber,
  * because an untagged mirror port shows many homes as one subscriber.
  */
 export class DnsAnswers {
-  private readonly rules: RuleSet | undefined;
+  private rules: RuleSet | undefined;
   private readonly response = new DnsResponse();
   private readonly cache = new KeyTable(SUBSCRIBER + 1, MAX_ANSWERS);
   private readonly answeredAt = new Float64Array(MAX_ANSWERS);
-  private resolutions: Resolution[] = [];
+  private resolutions: Answer[] = [];
 
   constructor(rules: RuleSet | undefined) {
     this.rules = rules;
+  }
+
+  setRules(rules: RuleSet): void {
+    this.rules = rules;
+    for (const answer of this.resolutions) {
+      answer.application = rules.findByName(answer.name) ?? (answer.alias ? rules.findByName(answer.alias) : undefined);
+    }
   }
 
   /** Takes a packet from a DNS server. */
@@ -73,14 +85,15 @@ export class DnsAnswers {
   }
 
   /** The question's name decides. If it matches no rule, an alias may. */
-  private resolve(): Resolution {
+  private resolve(): Answer {
     const { response, rules } = this;
     const name = response.name(0);
     let application = rules?.findByName(name);
-    for (let alias = 1; rules && !application && alias < response.nameCount; alias++) {
-      application = rules.findByName(response.name(alias));
+    let alias: string | undefined;
+    for (let index = 1; rules && !application && index < response.nameCount; index++) {
+      application = rules.findByName((alias = response.name(index)));
     }
-    return { name, application };
+    return { name, application, alias: application && alias };
   }
 
   private setKey(subscriber: number, device: Int32Array, deviceAt: number): void {

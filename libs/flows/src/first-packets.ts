@@ -32,10 +32,12 @@ export class FirstPackets {
     this.keptBytes += bytes.length + PACKET_OVERHEAD_BYTES;
   }
 
-  take(flow: number): readonly Uint8Array[] {
-    const packets = this.kept.get(flow) ?? NONE;
-    for (const bytes of packets) this.keptBytes -= bytes.length + PACKET_OVERHEAD_BYTES;
+  read(flow: number): readonly Uint8Array[] {
+    return this.kept.get(flow)?.slice() ?? NONE;
+  }
+
+  release(flow: number): void {
+    for (const bytes of this.kept.get(flow) ?? NONE) this.keptBytes -= bytes.length + PACKET_OVERHEAD_BYTES;
     this.kept.delete(flow);
-    return packets;
   }
 }

@@ -1,5 +1,6 @@
 import type { RuleMatch } from '@flowsieve/catalog';
 import type { Address } from '@flowsieve/packets';
+import type { FlowQuality } from '@flowsieve/quality';
 import type { PacketWindow } from './packet-window.ts';
 
 /** An `early` report asks for a verdict and counts nothing. The others count what came since the last of them. */
@@ -11,6 +12,8 @@ export type EndReason = 'idle' | 'closed' | 'evicted' | 'stopped';
 /** What a probe says of one flow. It has all that the classifiers need, so they keep no state. */
 export interface FlowReport {
   kind: ReportKind;
+  /** Numbers a capture's reports from 0, without gaps. Null for an early one. */
+  sequence: number | null;
   /** Null unless the report is final. */
   endReason: EndReason | null;
   /** Null for traffic that belongs to no subscriber in particular. */
@@ -32,6 +35,8 @@ export interface FlowReport {
   packetsDown: number;
   bytesUp: number;
   bytesDown: number;
+  /** Over the same packets, if the tracker measures it. */
+  quality: FlowQuality | undefined;
   /** The mark that a gateway has given the flow's packets, if any. */
   appliedDscp: number | null;
   /** From the flow's own handshake, or else from the DNS answer that led to it. It never leaves the probe. */

@@ -76,6 +76,15 @@ export class FlowRows {
     return this.numbers[flow * ROW_NUMBERS + BYTES_PAIR + side];
   }
 
+  clearCounts(flow: number): void {
+    this.words.fill(0, flow * ROW_WORDS + PACKETS_PAIR, flow * ROW_WORDS + PACKETS_PAIR + 2);
+    this.numbers.fill(0, flow * ROW_NUMBERS + BYTES_PAIR, flow * ROW_NUMBERS + BYTES_PAIR + 2);
+  }
+
+  hasCounts(flow: number): boolean {
+    return this.packets(flow, 0) + this.packets(flow, 1) > 0;
+  }
+
   count(flow: number, side: number, bytes: number): void {
     this.words[flow * ROW_WORDS + PACKETS_PAIR + side]++;
     this.numbers[flow * ROW_NUMBERS + BYTES_PAIR + side] += bytes;

@@ -1,16 +1,28 @@
+import type { RuleSet } from '@flowsieve/catalog';
 import { DNS_PORT } from '@flowsieve/inspect';
-import { Fragment, type Frame, IpProtocol, Packet, PacketDecoder, TcpFlag } from '@flowsieve/packets';
+import {
+  Fragment,
+  type Frame,
+  IpProtocol,
+  MICROSECONDS_PER_SECOND,
+  Packet,
+  PacketDecoder,
+  SOURCE,
+  TcpFlag,
+} from '@flowsieve/packets';
 import { CaptureClock } from './capture-clock.ts';
 import { isCopy } from './duplicate-filter.ts';
 import { FlowRecorder } from './flow-recorder.ts';
-import type { FlowReport } from './flow-report.ts';
+import type { EndReason, FlowReport, ReportKind } from './flow-report.ts';
 import { CLIENT_SIDE, DATA_PACKETS, EXPIRES_AT } from './flow-rows.ts';
 import { BATCH_PACKETS, FlowTable } from './flow-table.ts';
 import { Fragments } from './fragments.ts';
 import { Orientation } from './orientation.ts';
+import type { PacketObserver } from './packet-observer.ts';
 import { NOT_FOUND } from './slot-table.ts';
-import { Subscribers } from './subscribers.ts';
+import { Circuits, type Subscribers } from './subscribers/circuits.ts';
 import { DEFAULT_MAX_FLOWS, TrackerCounters, type TrackerOptions } from './tracker-options.ts';
+import { VerdictSchedule } from './verdict-schedule.ts';
 
 /** Push and device connections send keep-alives up to 28 minutes apart. */
 const OPEN_TCP_IDLE_SECONDS = 30 * 60;
@@ -21,16 +33,21 @@ const END_OF_TIME = 2 ** 30;
 /** The table is searched for idle flows in steps, so that expiry never pauses the stream. */
 const SWEEP_SLOTS = 1024;
 const SWEEP_PAUSE_SECONDS = 30;
+/** With fewer, and no rule, a verdict could only be "unknown". */
+const DEADLINE_DATA_PACKETS = 3;
 
-/** Turns frames into flow reports. */
+/** Turns frames into flow reports. Which reports count what depends on the packets alone, not on how they were read. */
 export class FlowTracker {
   counters = new TrackerCounters();
-  /** Of the flows that have ended, for the caller to take out. Kept apart, so that the models get full batches. */
+  /** For the caller to take out. Kept apart, so that the models get full batches. */
   readonly settled: FlowReport[] = [];
   readonly unsettled: FlowReport[] = [];
   private readonly decoder = new PacketDecoder();
   private clock = new CaptureClock();
-  private readonly subscribers = new Subscribers();
+  private readonly subscribers: Subscribers;
+  private readonly observers: readonly PacketObserver[];
+  private readonly verdicts: VerdictSchedule | undefined;
+  private readonly intervalMicroseconds: number;
   private readonly fragments = new Fragments();
   private readonly orientation: Orientation;
   private readonly table: FlowTable;
@@ -40,6 +57,7 @@ export class FlowTracker {
   private readonly packetSubscribers = new Int32Array(BATCH_PACKETS);
   private readonly packetHashes = new Int32Array(BATCH_PACKETS);
   private waiting = 0;
+  private untilSweepStep = BATCH_PACKETS;
   private sweepHand = 0;
   private nextSweepAt = 0;
   private drainHand = 0;
@@ -48,6 +66,18 @@ export class FlowTracker {
     this.orientation = new Orientation(options.homeNetworks ?? []);
     this.table = new FlowTable(options.maxFlows ?? DEFAULT_MAX_FLOWS);
     this.recorder = new FlowRecorder(this.table, options);
+    this.subscribers = options.subscribers ?? new Circuits();
+    this.observers = options.observers ?? [];
+    this.verdicts = options.schedule && new VerdictSchedule(this.table.slots.capacity);
+    this.intervalMicroseconds = (options.schedule?.intervalSeconds ?? Infinity) * MICROSECONDS_PER_SECOND;
+  }
+
+  get flowsInProgress(): number {
+    return this.table.slots.size;
+  }
+
+  setRules(rules: RuleSet): void {
+    this.recorder.matcher.setRules(rules);
   }
 
   /** The frame's bytes must stay as they are until `flush`. */
@@ -61,6 +91,10 @@ export class FlowTracker {
     }
     let subscriber = this.subscribers.identify(packet);
     if (packet.fragment !== Fragment.none) subscriber = this.fragments.join(packet, subscriber, this.clock.seconds);
+    if (!this.subscribers.isOurs(subscriber)) {
+      this.counters.otherShards++;
+      return;
+    }
     this.packetSubscribers[waiting] = subscriber;
     this.packetHashes[waiting] = this.table.hash(packet, subscriber);
     if (++this.waiting === BATCH_PACKETS) this.flush();
@@ -72,7 +106,13 @@ export class FlowTracker {
     this.table.warm(packetHashes, waiting);
     for (let index = 0; index < waiting; index++)
       this.track(packets[index], packetSubscribers[index], packetHashes[index]);
-    if (this.clock.seconds >= this.nextSweepAt) this.sweep();
+  }
+
+  /** Lets time pass with no packet. */
+  idle(microseconds: number): void {
+    this.clock.idle(microseconds);
+    if (this.verdicts) this.reportOverdue(this.verdicts);
+    while (this.clock.seconds >= this.nextSweepAt) this.sweep();
   }
 
   /** Ends the flows that are left, a few with each call, which bounds memory. Returns whether any remain. */
@@ -88,6 +128,8 @@ export class FlowTracker {
     this.subscribers.clear();
     this.fragments.clear();
     this.recorder.clear();
+    this.verdicts?.clear();
+    this.untilSweepStep = BATCH_PACKETS;
     this.counters = new TrackerCounters();
     this.clock = new CaptureClock();
     this.sweepHand = this.nextSweepAt = 0;
@@ -100,12 +142,47 @@ export class FlowTracker {
     if (flow === NOT_FOUND || clock.seconds > table.rows.word(flow, EXPIRES_AT) || packet.tcpFlags & TcpFlag.syn) {
       flow = this.openOrResume(flow, packet, subscriber, hash);
     }
-    if (isCopy(table.rows, flow, table.senderSide, packet)) {
+    const side = table.senderSide;
+    const isDuplicate = isCopy(table.rows, flow, side, packet);
+    if (this.verdicts && !isDuplicate) this.reportCountsBefore(flow, packet);
+    for (const observer of this.observers)
+      observer.packet?.(flow, packet, side === table.clientSide(flow), isDuplicate);
+    if (isDuplicate) {
       this.countCopy(packet);
       return;
     }
-    this.recorder.add(flow, table.senderSide, packet);
+    this.recorder.add(flow, side, packet);
     table.rows.setWord(flow, EXPIRES_AT, clock.seconds + this.idleSeconds(flow, packet));
+    if (this.verdicts) this.reportVerdicts(this.verdicts, flow, packet);
+    if (--this.untilSweepStep > 0) return;
+    this.untilSweepStep = BATCH_PACKETS;
+    if (clock.seconds >= this.nextSweepAt) this.sweep();
+  }
+
+  private reportCountsBefore(flow: number, { time }: Packet): void {
+    const { countedFrom } = this.recorder;
+    if (time - countedFrom[flow] < this.intervalMicroseconds && this.table.rows.hasCounts(flow)) return;
+    if (this.table.rows.hasCounts(flow)) this.report(flow, 'periodic', null);
+    countedFrom[flow] = time;
+  }
+
+  private reportVerdicts(verdicts: VerdictSchedule, flow: number, packet: Packet): void {
+    const { recorder, clock } = this;
+    if (
+      packet.payloadLength > 0 &&
+      verdicts.isDue(flow, recorder.matcher.hasMatched(flow), recorder.dataPackets(flow), clock.elapsed)
+    ) {
+      this.report(flow, 'early', null);
+    }
+    this.reportOverdue(verdicts);
+  }
+
+  private reportOverdue(verdicts: VerdictSchedule): void {
+    const { recorder, clock } = this;
+    for (let flow; (flow = verdicts.takeOverdue(clock.elapsed)) !== NOT_FOUND;) {
+      if (recorder.dataPackets(flow) >= DEADLINE_DATA_PACKETS || recorder.matcher.rule(flow))
+        this.report(flow, 'early', null);
+    }
   }
 
   private countCopy(packet: Packet): void {
@@ -124,30 +201,37 @@ export class FlowTracker {
         this.orient(found, packet);
         return found;
       }
-      this.close(found);
+      this.close(found, 'idle');
     } else if (table.slots.size === table.slots.capacity) {
-      this.close(table.chooseVictim());
+      this.close(table.chooseVictim(), 'evicted');
       this.counters.evictions++;
     }
     const flow = table.add(packet, subscriber, hash);
     this.counters.flows++;
     this.orient(flow, packet);
-    recorder.open(flow, packet);
+    recorder.open(flow, packet, this.subscribers.name(subscriber), !isDns(packet));
+    // A look-up is over before a verdict could be of use.
+    if (isDns(packet)) this.verdicts?.cancel(flow);
+    else this.verdicts?.open(flow);
+    for (const observer of this.observers) observer.open?.(flow, packet);
     return flow;
   }
 
   private orient(flow: number, packet: Packet): void {
     const { senderSide, rows } = this.table;
-    rows.setByte(flow, CLIENT_SIDE, senderSide ^ (this.orientation.isFromClient(packet) ? 0 : 1));
+    const homeEnd = this.subscribers.homeEnd(packet) ?? this.orientation.homeEnd(packet);
+    const clientSide = senderSide ^ (this.orientation.isFromClient(packet, homeEnd) ? 0 : 1);
+    rows.setByte(flow, CLIENT_SIDE, clientSide);
+    this.recorder.homeSides[flow] = homeEnd === undefined ? clientSide : senderSide ^ (homeEnd === SOURCE ? 0 : 1);
   }
 
   private idleSeconds(flow: number, packet: Packet): number {
     if (packet.protocol === IpProtocol.tcp) {
       const { rows } = this.table;
-      const isInUse = rows.byte(flow, DATA_PACKETS) > 0 || rows.packets(flow, 1) > 0;
+      const isInUse = rows.byte(flow, DATA_PACKETS) > 0 || this.recorder.tcp.wasAnswered(flow);
       return isInUse && !this.recorder.tcp.isClosed(flow) ? OPEN_TCP_IDLE_SECONDS : IDLE_SECONDS;
     }
-    return packet.sourcePort === DNS_PORT || packet.destinationPort === DNS_PORT ? DNS_IDLE_SECONDS : IDLE_SECONDS;
+    return isDns(packet) ? DNS_IDLE_SECONDS : IDLE_SECONDS;
   }
 
   private sweep(): void {
@@ -160,14 +244,32 @@ export class FlowTracker {
     const { slots, rows } = this.table;
     const end = Math.min(first + SWEEP_SLOTS, slots.highWater);
     for (let flow = first; flow < end; flow++) {
-      if (now > rows.word(flow, EXPIRES_AT) && slots.has(flow)) this.close(flow);
+      if (!slots.has(flow)) continue;
+      const secondsLeft = rows.word(flow, EXPIRES_AT) - now;
+      if (secondsLeft < 0) this.close(flow, now === END_OF_TIME ? 'stopped' : 'idle');
+      else if (this.verdicts && isLongQuiet(secondsLeft) && rows.hasCounts(flow)) this.report(flow, 'periodic', null);
     }
     return end < slots.highWater ? end : 0;
   }
 
-  private close(flow: number): void {
-    const report = this.recorder.close(flow, this.subscribers.name(this.table.subscriber(flow)));
-    (report.windows.length === 0 ? this.settled : this.unsettled).push(report);
+  private close(flow: number, reason: EndReason): void {
+    this.report(flow, 'final', this.recorder.tcp.isClosed(flow) ? 'closed' : reason);
+    this.verdicts?.cancel(flow);
     this.table.remove(flow);
   }
+
+  private report(flow: number, kind: ReportKind, endReason: EndReason | null): void {
+    const report = this.recorder.report(flow, kind, endReason);
+    for (const observer of this.observers) observer.report?.(flow, report);
+    (report.windows.length === 0 ? this.settled : this.unsettled).push(report);
+  }
+}
+
+function isDns({ sourcePort, destinationPort }: Packet): boolean {
+  return sourcePort === DNS_PORT || destinationPort === DNS_PORT;
+}
+
+/** An open connection that has been silent as long as any other flow may be. Its counts should not wait for its end. */
+function isLongQuiet(secondsLeft: number): boolean {
+  return secondsLeft > IDLE_SECONDS && secondsLeft < OPEN_TCP_IDLE_SECONDS - IDLE_SECONDS;
 }

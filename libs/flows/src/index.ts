@@ -1,7 +1,7 @@
-export { CaptureFlows, type ReportReader } from './capture-flows.ts';
+export { CaptureFlows, type ReadingOptions, type ReportReader } from './capture-flows.ts';
 export { CapturePackets } from './capture-packets.ts';
 export type { EndReason, FlowReport, ReportKind } from './flow-report.ts';
-export { DEFAULT_MAX_FLOWS, type TrackerOptions } from './tracker-options.ts';
+export { DEFAULT_MAX_FLOWS, TrackerCounters, type TrackerOptions } from './tracker-options.ts';
 export {
   codeOfGap,
   GAP_CODES,
@@ -13,4 +13,10 @@ export {
   packetSize,
   type PacketWindow,
   packPacket,
+  WINDOW_PACKETS,
 } from './packet-window.ts';
+export { KeyTable } from './key-table.ts';
+export type { PacketObserver } from './packet-observer.ts';
+export { NOT_FOUND } from './slot-table.ts';
+export { PlannedSubscribers } from './subscribers/planned-subscribers.ts';
+export { NO_OWNER, type Shard, type SubscriberPlan } from './subscribers/subscriber-plan.ts';

@@ -11,31 +11,38 @@ const PRIVATE_NETWORKS = [
   'fc00::/7',
   'fe80::/10',
 ];
+/** The operator's word beats a private range, where its own servers may be. */
+const Homeliness = { none: 0, privateRange: 1, named: 2 } as const;
 const FIRST_USER_PORT = 1024;
 const FIRST_EPHEMERAL_PORT = 32_768;
 
-/** Decides which end of a new flow is the client. */
+/** Decides which end of a new flow is the client, and which the home. */
 export class Orientation {
-  private readonly home: PrefixTable<true>;
+  private readonly home: PrefixTable<number>;
 
   constructor(homeNetworks: readonly string[]) {
-    this.home = new PrefixTable([...PRIVATE_NETWORKS, ...homeNetworks].map((prefix) => [prefix, true]));
+    this.home = new PrefixTable([
+      ...homeNetworks.map((prefix) => [prefix, Homeliness.named] as const),
+      ...PRIVATE_NETWORKS.map((prefix) => [prefix, Homeliness.privateRange] as const),
+    ]);
   }
 
-  isFromClient(packet: Packet): boolean {
+  /** `SOURCE` or `DESTINATION`, unless the addresses do not tell. */
+  homeEnd({ addresses }: Packet): number | undefined {
+    const source = this.home.find(addresses, SOURCE) ?? Homeliness.none;
+    const destination = this.home.find(addresses, DESTINATION) ?? Homeliness.none;
+    return source === destination ? undefined : source > destination ? SOURCE : DESTINATION;
+  }
+
+  isFromClient(packet: Packet, homeEnd: number | undefined): boolean {
     const { tcpFlags, sourcePort, destinationPort, addresses } = packet;
     if (tcpFlags & TcpFlag.syn) return (tcpFlags & TcpFlag.ack) === 0;
     if (isMulticast(addresses)) return true;
     const toSystemPort = destinationPort < FIRST_USER_PORT;
     if (toSystemPort !== sourcePort < FIRST_USER_PORT) return toSystemPort;
     if (opensConversation(packet)) return true;
-    const fromHome = this.isHome(addresses, SOURCE);
-    if (fromHome !== this.isHome(addresses, DESTINATION)) return fromHome;
+    if (homeEnd !== undefined) return homeEnd === SOURCE;
     return sourcePort >= FIRST_EPHEMERAL_PORT || destinationPort < FIRST_EPHEMERAL_PORT;
-  }
-
-  private isHome(addresses: Int32Array, at: number): boolean {
-    return this.home.find(addresses, at) ?? false;
   }
 }
 

@@ -10,7 +10,7 @@ const State = { inspecting: 0, leftToModels: 1, settled: 2 } as const;
 /** Gathers each flow's name, protocol and DNS answer, and matches the catalog's rules on them. */
 export class RuleMatcher {
   private readonly table: FlowTable;
-  private readonly rules: RuleSet | undefined;
+  private rules: RuleSet | undefined;
   private readonly inspector: Inspector;
   private readonly dnsAnswers: DnsAnswers | undefined;
   private readonly resolutions: (Resolution | undefined)[] = [];
@@ -21,6 +21,11 @@ export class RuleMatcher {
     this.rules = rules;
     this.inspector = new Inspector(table.slots.capacity, readsNames);
     this.dnsAnswers = readsNames ? new DnsAnswers(rules) : undefined;
+  }
+
+  setRules(rules: RuleSet): void {
+    this.rules = rules;
+    this.dnsAnswers?.setRules(rules);
   }
 
   open(flow: number, packet: Packet): void {
@@ -47,6 +52,11 @@ export class RuleMatcher {
 
   rule(flow: number): RuleMatch | undefined {
     return this.state(flow) === State.inspecting ? this.match(flow) : this.matches[flow];
+  }
+
+  /** Whether inspection has ended in a match. */
+  hasMatched(flow: number): boolean {
+    return this.matches[flow] !== undefined;
   }
 
   serverName(flow: number): string | null {

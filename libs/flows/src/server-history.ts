@@ -52,19 +52,21 @@ export class ServerHistory {
     this.latest[pair] = this.openings[flow] = { flow, window: undefined, previous, second };
   }
 
-  /** Ends a flow, whose first window was `own`, and returns the first windows of the flows before it. */
-  close(flow: number, own: PacketWindow | undefined): PacketWindow[] {
-    const opening = this.openings[flow];
+  /** The first windows of the flows before this one. */
+  earlierWindows(flow: number): PacketWindow[] {
     const windows: PacketWindow[] = [];
-    if (!opening) return windows;
-    if (own) {
-      this.collect(opening.previous, windows);
-      this.collect(opening.second, windows);
-    }
+    this.collect(this.openings[flow]?.previous, windows);
+    this.collect(this.openings[flow]?.second, windows);
+    return windows;
+  }
+
+  /** Ends a flow, whose first window was `own`. */
+  close(flow: number, own: PacketWindow | undefined): void {
+    const opening = this.openings[flow];
+    if (!opening) return;
     opening.flow = ENDED;
     opening.window = own;
     this.openings[flow] = opening.previous = opening.second = undefined;
-    return windows;
   }
 
   clear(): void {

@@ -67,6 +67,10 @@ export class TcpState {
     return ((this.flags(flow, 0) | this.flags(flow, 1)) & TcpFlag.syn) !== 0;
   }
 
+  wasAnswered(flow: number): boolean {
+    return (this.flags(flow, 1) & SEQUENCE_KNOWN) !== 0;
+  }
+
   isClosed(flow: number): boolean {
     const first = this.flags(flow, 0);
     const second = this.flags(flow, 1);

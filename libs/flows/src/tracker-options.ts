@@ -1,4 +1,6 @@
 import type { RuleSet } from '@flowsieve/catalog';
+import type { PacketObserver } from './packet-observer.ts';
+import type { Subscribers } from './subscribers/circuits.ts';
 
 export interface TrackerOptions {
   /** Without rules, every flow is left to the models. */
@@ -13,14 +15,23 @@ export interface TrackerOptions {
   laterWindows?: number;
   /** How many of each flow's first packets to report whole, for models that read bytes. */
   firstPackets?: number;
+  /** Reports flows while they last too: early for a verdict, and their counts at this interval. */
+  schedule?: { intervalSeconds: number };
+  /** The share of flows whose final report has windows even if a rule settles them. No label depends on it. */
+  sampleShare?: number;
+  measureQuality?: boolean;
+  /** By default, each circuit is one. */
+  subscribers?: Subscribers;
+  observers?: readonly PacketObserver[];
 }
 
 export const DEFAULT_MAX_FLOWS = 500_000;
 
-/** Every frame is in a flow's counts, or in `notIp` or `duplicates`. */
+/** Every frame is in a flow's counts, or in `notIp`, `otherShards` or `duplicates`. */
 export class TrackerCounters {
   frames = 0;
   notIp = 0;
+  otherShards = 0;
   duplicates = 0;
   duplicateBytes = 0;
   flows = 0;

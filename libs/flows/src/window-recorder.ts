@@ -23,8 +23,8 @@ export class WindowRecorder {
     this.lastTime = new Float64Array(capacity);
   }
 
-  isEmpty(flow: number): boolean {
-    return this.dataPackets[flow] === 0;
+  count(flow: number): number {
+    return this.dataPackets[flow];
   }
 
   /** Sides are stored as they are, and turned into client and server on reading, when that is known best. */
@@ -80,6 +80,11 @@ export class WindowRecorder {
   private placeOf(flow: number, number: number): number {
     return flow * (1 + this.laterWindows) + (number === 0 ? 0 : 1 + ((number - 1) % this.laterWindows));
   }
+}
+
+/** Where the first window after this data packet starts. */
+export function nextWindowOffset(index: number): number {
+  return WINDOW_PACKETS * 2 ** numberOf(index);
 }
 
 /** The latest window that starts at or before this data packet. */

@@ -1,11 +1,11 @@
 export { type Backend, BACKEND_CHOICES, type BackendChoice, loadBackend } from './backend.ts';
 export { Classifier } from './classifier.ts';
 export { confidenceOf } from './confidence.ts';
-export { type Basis, type LabelledFlow, Labeller } from './labeller.ts';
+export { Labeller } from './labeller.ts';
 export { byteMatrices } from './matrices/byte-matrix.ts';
 export { APPLICATION_SIDE, type Representation, SERVICE_SIDE } from './matrices/representation.ts';
 export { FULL_PACKET_BYTES, isUsable, shapeMatrices } from './matrices/shape-matrix.ts';
-export { readModelSet, writeModelSet } from './model-files.ts';
+export { decodeModelSet, type EncodedModelSet, encodeModelSet, readModelSet, writeModelSet } from './model-files.ts';
 export {
   type Model,
   type ModelSet,
@@ -23,3 +23,6 @@ export {
   weightTensors,
 } from './network.ts';
 export { copyUnit } from './prototypes.ts';
+export { labelApplications } from './stages/application-stage.ts';
+export type { Basis, LabelledFlow } from './stages/labelled-flow.ts';
+export { ServiceStage } from './stages/service-stage.ts';

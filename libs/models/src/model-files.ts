@@ -48,7 +48,17 @@ export async function readModelSet(directory: string): Promise<ModelSet> {
   return parseFile(join(directory, WEIGHTS_FILE), MAX_FILE_BYTES, (bytes) => attachWeights(manifest, bytes));
 }
 
-export function writeModelSet(directory: string, { representation, service, applications }: ModelSet): Promise<void> {
+/** The contents of a model set's two files. */
+export interface EncodedModelSet {
+  manifest: Buffer;
+  weights: Buffer;
+}
+
+export function decodeModelSet({ manifest, weights }: EncodedModelSet): ModelSet {
+  return attachWeights(parseManifest(manifest), weights);
+}
+
+export function encodeModelSet({ representation, service, applications }: ModelSet): EncodedModelSet {
   const models = [service, ...applications.values()];
   const weights = Buffer.concat(
     models.flatMap((each) => [each.weights, ...each.prototypes]).map((part) => new Uint8Array(part.slice().buffer)),
@@ -61,7 +71,12 @@ export function writeModelSet(directory: string, { representation, service, appl
     service: describe(service),
     applications: Object.fromEntries([...applications].map(([id, each]) => [id, describe(each)])),
   });
-  const files = { [WEIGHTS_FILE]: weights, [MANIFEST_FILE]: `${JSON.stringify(manifest, null, 2)}\n` };
+  return { manifest: Buffer.from(`${JSON.stringify(manifest, null, 2)}\n`), weights };
+}
+
+export function writeModelSet(directory: string, models: ModelSet): Promise<void> {
+  const { manifest, weights } = encodeModelSet(models);
+  const files = { [WEIGHTS_FILE]: weights, [MANIFEST_FILE]: manifest };
   return namingFile(directory, async () => {
     await mkdir(directory, { recursive: true });
     // Both are written before either is replaced, so that a full disk leaves the old set whole.
