@@ -41,6 +41,9 @@ export type Protocol = (typeof PROTOCOLS)[number];
 /** The application id for "this service, and no application that the catalog lists". */
 export const OTHER_APPLICATION = 'other';
 
+/** What flows with no label go under, in topics and totals. No catalog may use the id. */
+export const UNKNOWN_SERVICE = 'unknown';
+
 export interface Service {
   id: string;
   class: (typeof CLASSES)[number];

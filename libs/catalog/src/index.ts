@@ -5,6 +5,7 @@ export {
   OTHER_APPLICATION,
   type Protocol,
   type Service,
+  UNKNOWN_SERVICE,
 } from './catalog.ts';
 export { isConclusive, type NameSource, type Resolution, type RuleBasis, type RuleMatch, RuleSet } from './rule-set.ts';
 export { type DisclosedLabel, disclosedLabel, PRIVATE_SERVICE } from './privacy.ts';

@@ -1,14 +1,22 @@
-import { type Application, applicationPath, type Catalog, type Service } from '../catalog.ts';
+import { type Application, applicationPath, type Catalog, type Service, UNKNOWN_SERVICE } from '../catalog.ts';
+import { PRIVATE_SERVICE } from '../privacy.ts';
 import type { CatalogFile } from './schema.ts';
 
 /** Refuses the value at a path of the file. */
 export type Refuse = (path: PropertyKey[], cause: string) => never;
 
 const ID = /^[a-z0-9][a-z0-9-]{0,62}$/;
-const ID_FORM = 'letters, digits and hyphens';
+const ID_FORM = 'letters, digits and hyphens, at most 63';
+/** Each service has a topic and metrics of its own. */
+const MAX_SERVICES = 256;
+const MAX_APPLICATIONS = 10_000;
 
 /** Checks what the schema cannot see: that references resolve, and that no two applications claim one rule. */
 export function linkCatalog(file: CatalogFile, refuse: Refuse): Catalog {
+  if (Object.keys(file.services).length > MAX_SERVICES) refuse(['services'], `at most ${MAX_SERVICES} are allowed`);
+  if (Object.keys(file.applications).length > MAX_APPLICATIONS) {
+    refuse(['applications'], `at most ${MAX_APPLICATIONS} are allowed`);
+  }
   const owners = new Map<string, string>();
   const claim = (what: string, owner: string, path: PropertyKey[]): void => {
     const earlier = owners.get(what) ?? owner;
@@ -19,6 +27,7 @@ export function linkCatalog(file: CatalogFile, refuse: Refuse): Catalog {
   const services = Object.entries(file.services).map(([key, fields]): Service => {
     const id = key.trim().toLowerCase();
     if (!ID.test(id)) refuse(['services', key], `a service id has only ${ID_FORM}`);
+    if (id === UNKNOWN_SERVICE || id === PRIVATE_SERVICE) refuse(['services', key], `the id "${id}" is reserved`);
     claim(`service ${id}`, key, ['services', key]);
     return { id, ...fields };
   });

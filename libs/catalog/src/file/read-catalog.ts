@@ -1,11 +1,10 @@
 import { FlowsieveError, parseFile } from '@flowsieve/errors';
 import { type Document, isNode, LineCounter, parseDocument } from 'yaml';
 import type { Catalog } from '../catalog.ts';
-import { linkCatalog, type Refuse } from './link-catalog.ts';
-import { catalogFileSchema } from './schema.ts';
+import { checkCatalog } from './check-catalog.ts';
 
 /** About fifty times the built-in catalog. */
-const MAX_CATALOG_BYTES = 4 << 20;
+export const MAX_CATALOG_BYTES = 4 << 20;
 
 export function readCatalog(path: string): Promise<Catalog> {
   return parseFile(path, MAX_CATALOG_BYTES, (bytes) => parseCatalog(bytes.toString()));
@@ -13,23 +12,17 @@ export function readCatalog(path: string): Promise<Catalog> {
 
 /** Reads YAML or JSON. An error names the line and the cause. */
 export function parseCatalog(text: string): Catalog {
+  const size = Buffer.byteLength(text);
+  if (size > MAX_CATALOG_BYTES)
+    throw new FlowsieveError('limit', `${size} bytes, and the limit is ${MAX_CATALOG_BYTES}`);
   if (text.includes('\0')) throw new FlowsieveError('bad-input', 'not UTF-8 text: save the catalog as UTF-8');
   const lineCounter = new LineCounter();
   const document = parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false });
   const refuseAt = (offset: number, cause: string): never => {
     throw new FlowsieveError('bad-input', `line ${lineCounter.linePos(offset).line}: ${cause}`);
   };
-  const refuse: Refuse = (path, cause) =>
-    refuseAt(
-      offsetOf(document, path),
-      `${path.filter((key) => typeof key === 'string').join('.') || 'catalog'}: ${cause}`,
-    );
-
   for (const error of document.errors) refuseAt(error.pos[0], error.message);
-  const result = catalogFileSchema.safeParse(toPlainData(document));
-  if (result.success) return linkCatalog(result.data, refuse);
-  const [issue] = result.error.issues;
-  return refuse(issue.code === 'unrecognized_keys' ? [...issue.path, issue.keys[0]] : issue.path, issue.message);
+  return checkCatalog(toPlainData(document), (path, message) => refuseAt(offsetOf(document, path), message));
 }
 
 function toPlainData(document: Document): unknown {

@@ -3,10 +3,10 @@ import { parsePrefix } from '@flowsieve/packets';
 import * as z from 'zod';
 import { CLASSES, PROTOCOLS } from '../catalog.ts';
 
-const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 1;
 
 /** RFC 4594 and 8622. CS6 and CS7 are left out: they belong to the network's own control traffic. */
-const DSCP_BY_NAME = new Map<string, number>([
+export const DSCP_BY_NAME = new Map<string, number>([
   ['df', 0],
   ['le', 1],
   ...[0, 1, 2, 3, 4, 5].map((level) => [`cs${level}`, 8 * level] as const),
@@ -15,6 +15,9 @@ const DSCP_BY_NAME = new Map<string, number>([
 ]);
 const MAX_SUBSCRIBER_DSCP = 47;
 const MAX_PORT = 65_535;
+/** RFC 1035, section 2.3.4. */
+const MAX_DOMAIN_LENGTH = 253;
+const MAX_NAME_LENGTH = 200;
 
 const word = z.string().trim().toLowerCase();
 const text = z.union([z.string(), z.number()], 'a value is missing, or is not text').transform(String);
@@ -30,22 +33,29 @@ function readAs<Value>(expected: string, read: (text: string) => Value | undefin
     .transform((written) => read(normal(written)) as Value);
 }
 
-/** One item may stand without brackets, and a key with nothing after it is an empty list. */
+/** One item may stand without brackets, and a key with nothing after it is an empty list. Repeats are dropped. */
 function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
   return z.preprocess(
     (value) => (Array.isArray(value) ? (value as unknown[]) : value == null ? [] : [value]),
-    z.array(item),
+    z.array(item).transform((items) => [...new Map(items.map((each) => [JSON.stringify(each), each])).values()]),
   );
+}
+
+/** An empty list of conditions would match nothing, which nobody means. */
+function conditionsOf<Item>(item: z.ZodType<Item>): z.ZodOptional<z.ZodType<Item[]>> {
+  return listOf(item)
+    .refine((list) => list.length > 0, 'list at least one, or leave the key out')
+    .optional();
 }
 
 const dscp = readAs(`a DSCP: use DF, LE, CS1 to CS5, AF11 to AF43, EF or 0 to ${MAX_SUBSCRIBER_DSCP}`, (name) =>
   /^\d+$/.test(name) && Number(name) <= MAX_SUBSCRIBER_DSCP ? Number(name) : DSCP_BY_NAME.get(name),
 );
 
-const domain = readAs('a domain like example.com, with * in its first label only', (name) => {
+export const domain = readAs('a domain like example.com, with * in its first label only', (name) => {
   const bare = name.replace(/^\.|\.$/g, '');
   const ascii = /^[ -~]*$/.test(bare) ? bare : domainToASCII(bare);
-  return /^[\w*-]+(\.[\w-]+)+$/.test(ascii) ? ascii : undefined;
+  return ascii.length <= MAX_DOMAIN_LENGTH && /^[\w*-]+(\.[\w-]+)+$/.test(ascii) ? ascii : undefined;
 });
 
 const prefix = readAs('an address or a prefix like 192.0.2.0/24', (written) => parsePrefix(written) && written);
@@ -73,15 +83,21 @@ const service = z.strictObject({
   sensitive: z.boolean().default(false),
 });
 
-const endpoint = z.strictObject({
+export const endpoint = z.strictObject({
   addresses: listOf(prefix).refine((list) => list.length > 0, 'an endpoint needs at least one address'),
   transport: word.pipe(z.enum(['tcp', 'udp'])).optional(),
-  ports: listOf(portRange).optional(),
-  hosts: listOf(host).optional(),
+  ports: conditionsOf(portRange),
+  hosts: conditionsOf(host),
 });
 
 const application = z.strictObject({
-  name: text,
+  name: text.pipe(
+    z
+      .string()
+      .trim()
+      .max(MAX_NAME_LENGTH, `a name has at most ${MAX_NAME_LENGTH} characters`)
+      .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'a name is one line, with no control characters'),
+  ),
   domains: listOf(domain).default([]),
   endpoints: listOf(endpoint).default([]),
   mediaOf: listOf(word).default([]),
