@@ -1,0 +1,10 @@
+export { APPLICATIONS, withoutLists } from './entries/applications.ts';
+export type { Collection, Entry } from './entries/collection.ts';
+export { RULES } from './entries/rules.ts';
+export { SERVICES } from './entries/services.ts';
+export { pageOf, type PageRequest } from './page.ts';
+export { probeChanges } from './probe-list.ts';
+export { publicHalfOf } from './probe-registry.ts';
+export type { StoreState } from './replica.ts';
+export type { Seeds } from './seed.ts';
+export { type CatalogStore, openStore } from './store.ts';
