@@ -2,6 +2,7 @@ export {
   type Application,
   applicationPath,
   type Catalog,
+  ID_PATTERN,
   OTHER_APPLICATION,
   type Protocol,
   type Service,

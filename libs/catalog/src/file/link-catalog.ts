@@ -1,11 +1,10 @@
-import { type Application, applicationPath, type Catalog, type Service, UNKNOWN_SERVICE } from '../catalog.ts';
+import { type Application, applicationPath, type Catalog, ID_PATTERN, type Service, UNKNOWN_SERVICE } from '../catalog.ts';
 import { PRIVATE_SERVICE } from '../privacy.ts';
 import type { CatalogFile } from './schema.ts';
 
 /** Refuses the value at a path of the file. */
 export type Refuse = (path: PropertyKey[], cause: string) => never;
 
-const ID = /^[a-z0-9][a-z0-9-]{0,62}$/;
 const ID_FORM = 'letters, digits and hyphens, at most 63';
 /** Each service has a topic and metrics of its own. */
 const MAX_SERVICES = 256;
@@ -26,7 +25,7 @@ export function linkCatalog(file: CatalogFile, refuse: Refuse): Catalog {
 
   const services = Object.entries(file.services).map(([key, fields]): Service => {
     const id = key.trim().toLowerCase();
-    if (!ID.test(id)) refuse(['services', key], `a service id has only ${ID_FORM}`);
+    if (!ID_PATTERN.test(id)) refuse(['services', key], `a service id has only ${ID_FORM}`);
     if (id === UNKNOWN_SERVICE || id === PRIVATE_SERVICE) refuse(['services', key], `the id "${id}" is reserved`);
     claim(`service ${id}`, key, ['services', key]);
     return { id, ...fields };
@@ -35,7 +34,7 @@ export function linkCatalog(file: CatalogFile, refuse: Refuse): Catalog {
   const applications = Object.entries(file.applications).map(([key, fields]): Application => {
     const at = ['applications', key];
     const parts = key.split('/').map((part) => part.trim().toLowerCase());
-    if (parts.length !== 2 || !ID.test(parts[1])) refuse(at, `expected service/application, in ${ID_FORM}`);
+    if (parts.length !== 2 || !ID_PATTERN.test(parts[1])) refuse(at, `expected service/application, in ${ID_FORM}`);
     const [service, id] = parts;
     if (!owners.has(`service ${service}`)) refuse(at, `there is no service "${service}"`);
     claim(`application ${service}/${id}`, key, at);

@@ -27,6 +27,7 @@ it.each([
   ['numbers in quotes', CLEAN.replace('500', '"500"').replace('version: 1', "version: '1'")],
   ['a number for the DSCP', CLEAN.replace('AF41', '34')],
   ['one item without brackets', CLEAN.replace('[talk.example]', 'talk.example')],
+  ['a rule listed twice', CLEAN.replace('[talk.example]', '[talk.example, Talk.example]')],
   ['empty lines and a title', `# Our catalog\n\n${CLEAN.replaceAll('\n', '\n\n')}`],
 ])('reads the same catalog with %s', (_, text) => {
   expect(parseCatalog(text)).toEqual(parseCatalog(CLEAN));
@@ -39,6 +40,10 @@ it.each([
   [CLEAN.replace('talk.example', 'https://talk.example/'), /^line 10: .*is not a domain/],
   [CLEAN.replace('/24', '/40'), /^line 12: .*is not an address/],
   [CLEAN.replace('3478-3481', '9-1'), /^line 12: .*is not a port/],
+  [CLEAN.replace('3478-3481', ''), /^line 12: .*list at least one/],
+  [CLEAN.replaceAll('chat', 'unknown'), /^line 4: .*"unknown" is reserved/],
+  [CLEAN.replaceAll('chat', 'Private'), /^line 4: .*"private" is reserved/],
+  [CLEAN.replace('Talk', '"Talk\\e[2J"'), /^line 9: .*no control characters/],
   [CLEAN.replace('chat/talk', 'chta/talk'), /no service "chta"/],
   [`${CLEAN}  chat/copy: { name: Copy, domains: [talk.example] }`, /^line 13: .*already under chat\/talk/],
   [`${CLEAN}  chat/calls: { name: Calls, mediaOf: [chat/none] }`, /^line 13: .*no application "chat\/none"/],
