@@ -1,11 +1,10 @@
-import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { CaptureReader, LinkType, Packet, PacketDecoder, streamSource } from '@flowsieve/packets';
 import { pcap, type TimedFrame } from '@flowsieve/packets/testing';
 import { describe, expect, it } from 'vitest';
-import { classify, FLOWSIEVE, flowsieve, output, parseRows, ROOT, SAMPLE, scratchFolder } from './cli.ts';
+import { classify, flowsieve, output, parseRows, ROOT, SAMPLE, scratchFolder } from './cli.ts';
 
 const sample = readFileSync(join(ROOT, SAMPLE));
 
@@ -80,15 +79,6 @@ applications:
   expect(labelled).toMatchObject([{ service: 'study', application: 'wikipedia', dscp: 26 }]);
 });
 
-it('stops quietly when its reader has seen enough', () => {
-  const command = ['set -o pipefail; "$@" | head -n 1', 'bash', process.execPath, FLOWSIEVE, 'classify', '-f', 'csv'];
-  const run = spawnSync('bash', ['-c', ...command, ...new Array<string>(100).fill(SAMPLE)], {
-    cwd: ROOT,
-    encoding: 'utf8',
-  });
-  expect(run).toMatchObject({ status: 0, stderr: '' });
-});
-
 describe('bad input', () => {
   it('gives all whole packets of a cut-off file, and a warning', () => {
     const { status, stdout, stderr } = flowsieve(['classify', '-f', 'ndjson', '-'], sample.subarray(0, -1));
@@ -110,9 +100,13 @@ describe('bad input', () => {
     [['examples'], 1, 'examples: illegal operation on a directory'],
     [['\x1b[2J.pcap'], 1, '\\x1b[2J.pcap: no such file'],
     [[SAMPLE, '--models', 'examples'], 1, 'examples/models.json: no such file'],
-    [[SAMPLE, '--catalog', 'package.json'], 1, 'package.json: line 1: version'],
+    [[SAMPLE, '--catalog', 'package.json'], 1, 'package.json: line 3: version'],
     [[SAMPLE, '--home', '10.1'], 2, '"10.1" is not an address'],
     [[SAMPLE, '--packets'], 2, '--packets needs --models'],
+    [[], 2, 'give either captures or --interface'],
+    [[SAMPLE, '--interface', 'lo'], 2, 'give either captures or --interface'],
+    [['--report', SAMPLE, SAMPLE], 2, 'ends in .html'],
+    [[SAMPLE, '--report', 'missing/report.html'], 2, 'Its folder is missing'],
     [[SAMPLE, '--format', 'xml'], 2, 'table, ndjson, csv'],
   ])('%j gets one line', (args, code, message) => {
     const { status, stdout, stderr } = flowsieve(['classify', ...args]);

@@ -49,6 +49,18 @@ await build({
     comments: { annotation: false, jsdoc: false },
   },
 });
+await build({
+  input: fileOf('@flowsieve/html-report/browser'),
+  transform: { define: { 'process.env.NODE_ENV': '"production"' } },
+  output: {
+    file: 'dist/report.js',
+    format: 'iife',
+    minify: true,
+    comments: false,
+    postBanner: '/* Holds Apache ECharts (Apache-2.0), ZRender (BSD-3-Clause) and tslib (0BSD). */',
+  },
+});
+await cp(fileOf('@flowsieve/html-report/style.css'), 'dist/report.css');
 await writeDeclarations('src/api.ts', 'dist/api.d.cts');
 await writeDeclarations('../../libs/errors/src/error.ts', 'dist/error.d.cts');
 

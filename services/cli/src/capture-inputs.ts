@@ -1,30 +1,28 @@
 import { stat } from 'node:fs/promises';
-import { namingFile } from '@flowsieve/errors';
+import { FlowsieveError, namingFile } from '@flowsieve/errors';
 import { type ByteSource, type CaptureEnd, fileSource, streamSource } from '@flowsieve/packets';
 import { byteSize } from '@flowsieve/export';
 import type { Progress } from './progress.ts';
+import { stopSignal } from './stop.ts';
+import { stoppableSource } from './stoppable-source.ts';
 import { note, reportError } from './terminal.ts';
 
 const STANDARD_INPUT = '-';
 
+export type ReadCapture = (name: string, source: ByteSource) => Promise<CaptureEnd>;
+
 /**
- * Reads each capture in turn, with progress. A bad one is reported and the rest are still read.
- * Returns how many were read without an error.
+ * Reads each capture in turn, with progress, until the command is stopped. A bad one is reported and the rest are
+ * still read. `onProblem` hears what the user was told. Returns how many were read without an error.
  */
 export async function forEachCapture(
   paths: readonly string[],
   progress: Progress,
-  read: (path: string, source: ByteSource) => Promise<CaptureEnd>,
+  read: ReadCapture,
+  onProblem?: (message: string) => void,
 ): Promise<number> {
-  const sizes = await Promise.all(
-    paths.map((path) =>
-      stat(path).then(
-        ({ size }) => size,
-        () => 0,
-      ),
-    ),
-  );
-  const totalBytes = sizes.reduce((sum, size) => sum + size, 0);
+  const files = await Promise.all(paths.map((path) => stat(path).catch(() => undefined)));
+  const totalBytes = files.reduce((sum, file) => sum + (file?.size ?? 0), 0);
   let bytesRead = 0;
   let goodCaptures = 0;
   const counted = (source: ByteSource): ByteSource => ({
@@ -37,22 +35,35 @@ export async function forEachCapture(
     },
     close: () => source.close(),
   });
+  const isStopped = (): boolean => stopSignal.aborted;
 
-  for (const path of paths) {
+  for (const [index, path] of paths.entries()) {
+    if (isStopped()) break;
     const name = path === STANDARD_INPUT ? 'standard input' : path;
     try {
-      const { cutOffAt } = await namingFile(name, async () =>
-        read(path, counted(path === STANDARD_INPUT ? streamSource(process.stdin) : await fileSource(path))),
+      const { cutOffAt } = await namingFile(name, () =>
+        read(path, counted(stoppableSource(open(path), !files[index]?.isFile()))),
       );
       goodCaptures++;
-      if (cutOffAt === undefined) continue;
+      if (cutOffAt === undefined || isStopped()) continue;
+      const message = `${name}: warning: cut off at byte ${cutOffAt}; every whole packet before it was read`;
       progress.clear();
-      note(`${name}: warning: cut off at byte ${cutOffAt}; every whole packet before it was read`);
+      note(message);
+      onProblem?.(message);
     } catch (error) {
+      // A capture that was stopped before its header is not a bad one.
+      if (isStopped()) break;
       progress.clear();
       reportError(error);
+      onProblem?.((error as Error).message);
     }
   }
   progress.clear();
   return goodCaptures;
+}
+
+async function open(path: string): Promise<ByteSource> {
+  if (path !== STANDARD_INPUT) return fileSource(path);
+  if (process.stdin.isTTY) throw new FlowsieveError('bad-usage', 'it is a terminal; pipe a capture in');
+  return streamSource(process.stdin);
 }

@@ -1,28 +1,52 @@
+import { FlowsieveError } from '@flowsieve/errors';
 import { FLOW_FORMATS } from '@flowsieve/export';
 import { DEFAULT_MAX_FLOWS } from '@flowsieve/flows';
+import { DEFAULT_BUFFER_MEGABYTES, MAX_BUFFER_MEGABYTES } from '@flowsieve/live';
 import type { Command } from 'commander';
-import { classify } from '../commands/classify.ts';
+import { classify, type ClassifyOptions } from '../commands/classify.ts';
 import { addExportOptions } from '../flow-exports.ts';
 import { addExamples, addLabellingOptions, choiceOption, integerFrom } from '../options.ts';
+import { addReportOption } from '../report-option.ts';
+import { withCleanStop } from '../stop.ts';
 
 /** Keeps each array of the flow table under 4 GB, the most that Node 20 allows. */
 const MAX_FLOWS_LIMIT = 5_000_000;
+/** Three weeks. A timer of Node's holds little more. */
+const MAX_DURATION_SECONDS = 1_814_400;
 
 export function defineClassify(program: Command): void {
   const command = program
     .command('classify')
     .description('label the flows in captures by service and application')
-    .argument('<capture...>', 'pcap or pcapng files, plain or gzipped; - is standard input')
+    .argument('[capture...]', 'pcap or pcapng files, plain or gzipped; - is standard input')
     .addOption(choiceOption('-f, --format <format>', 'a summary, or a row for each flow', FLOW_FORMATS))
+    .action((paths: string[], options: ClassifyOptions) => {
+      const isLive = options.interface !== undefined;
+      if (isLive === paths.length > 0) throw new FlowsieveError('bad-usage', 'give either captures or --interface');
+      if (!isLive && options.duration !== undefined)
+        throw new FlowsieveError('bad-usage', '--duration needs --interface');
+      return withCleanStop(() => classify(paths, options), isLive);
+    });
+  addReportOption(command);
+  addLabellingOptions(command);
+  command
     .option('--packets', "label each packet on its own; needs --models in the paper's form")
     .option('--max-flows <count>', 'flows tracked at once', integerFrom(1, MAX_FLOWS_LIMIT), DEFAULT_MAX_FLOWS)
-    .action(classify);
-  addLabellingOptions(command);
+    .optionsGroup('Live capture:')
+    .option('-i, --interface <name>', 'read this interface in place of captures, until Ctrl-C')
+    .option('--duration <seconds>', 'stop after this long', integerFrom(1, MAX_DURATION_SECONDS))
+    .option(
+      '--buffer-megabytes <size>',
+      "the kernel's buffer; a mirror port wants 64 or more",
+      integerFrom(1, MAX_BUFFER_MEGABYTES),
+      DEFAULT_BUFFER_MEGABYTES,
+    );
   addExportOptions(command);
   addExamples(
     command,
-    'flowsieve classify home.pcap',
+    'flowsieve classify home.pcap --report home.html',
     'flowsieve classify --format csv monday.pcapng tuesday.pcap.gz > flows.csv',
-    'tcpdump -i eth0 -c 100000 -w - | flowsieve classify --format ndjson -',
+    'flowsieve classify --interface eth0 --duration 60',
+    'ssh gateway tcpdump -i br-lan -w - | flowsieve classify --format ndjson -',
   );
 }

@@ -1,0 +1,83 @@
+import { disclosedLabel, type Service } from '@flowsieve/catalog';
+import type { Basis, LabelledFlow } from '@flowsieve/models';
+import { formatAddress } from '@flowsieve/packets';
+import { judgeQuality, QUALITY_LENGTH } from '@flowsieve/quality';
+import { Devices } from './devices.ts';
+import { FlowSlices } from './flow-slices.ts';
+import { Largest } from './largest.ts';
+import { TimeSteps } from './time-steps.ts';
+import { entryOf, Usage } from './usage.ts';
+
+export const UNKNOWN = 'unknown';
+/** More would slow the page's search. */
+const LISTED_FLOWS = 10_000;
+
+export class ServiceTraffic extends Usage {
+  readonly name: string;
+  /** Null for unknown traffic, and for sensitive services under their common name. */
+  readonly service: Service | null;
+  readonly applications = new Map<string | null, Usage>();
+  /** Of all its flows together. */
+  readonly quality = new Array<number>(QUALITY_LENGTH).fill(0);
+  /** Flows that met its needs, and those that did not, by where the trouble was. */
+  readonly verdicts = { good: 0, home: 0, network: 0 };
+
+  constructor(name: string, service: Service | null) {
+    super();
+    this.name = name;
+    this.service = service;
+  }
+}
+
+/** Sums up any number of flows in bounded memory. */
+export class Traffic {
+  readonly namesSensitive: boolean;
+  readonly total = new Usage();
+  readonly services = new Map<string, ServiceTraffic>();
+  readonly bases = new Map<Basis | null, Usage>();
+  readonly devices = new Devices();
+  /** For the tracker's `observers`. */
+  readonly slices = new FlowSlices();
+  readonly timeSteps = new TimeSteps();
+  readonly largestFlows = new Largest<LabelledFlow>(LISTED_FLOWS);
+  startMs = Infinity;
+  endMs = -Infinity;
+
+  constructor(namesSensitive: boolean) {
+    this.namesSensitive = namesSensitive;
+  }
+
+  add(flows: readonly LabelledFlow[]): void {
+    for (const flow of flows) this.addFlow(flow);
+  }
+
+  private addFlow(flow: LabelledFlow): void {
+    const { report } = flow;
+    const { clientIsHome, bytesUp, bytesDown } = report;
+    const usage = new Usage();
+    usage.add({ flows: 1, up: clientIsHome ? bytesUp : bytesDown, down: clientIsHome ? bytesDown : bytesUp });
+    const label = disclosedLabel(flow, this.namesSensitive);
+    const name = label.service ?? UNKNOWN;
+    const own = entryOf(this.services, name, () => new ServiceTraffic(name, label.class ? flow.service : null));
+
+    this.total.add(usage);
+    own.add(usage);
+    entryOf(own.applications, label.application, noUsage).add(usage);
+    entryOf(this.bases, flow.basis, noUsage).add(usage);
+    this.devices.add(formatAddress(clientIsHome ? report.client : report.server), report.subscriber, name, usage);
+    for (const { start, end, bytes } of this.slices.take(report))
+      this.timeSteps.add(name, bytes, start / 1000, end / 1000);
+    this.largestFlows.add(flow, usage.bytes);
+    this.startMs = Math.min(this.startMs, report.start / 1000);
+    this.endMs = Math.max(this.endMs, report.end / 1000);
+
+    if (!report.quality) return;
+    report.quality.forEach((sum, index) => (own.quality[index] += sum));
+    const judgement = flow.service && judgeQuality(report.quality, flow.service.needs);
+    if (judgement) own.verdicts[judgement.poorSide ?? 'good']++;
+  }
+}
+
+function noUsage(): Usage {
+  return new Usage();
+}
