@@ -11,7 +11,8 @@ import {
 import { DomainTable } from './domain-table.ts';
 
 export type NameSource = 'server-name' | 'http-host';
-export type RuleBasis = NameSource | 'dns' | 'address' | 'protocol' | 'unlisted-name';
+export const RULE_BASES = ['server-name', 'http-host', 'dns', 'address', 'protocol', 'unlisted-name'] as const;
+export type RuleBasis = (typeof RULE_BASES)[number];
 
 export interface RuleMatch {
   application: Pick<Application, 'service' | 'id'>;

@@ -5,6 +5,7 @@ import { FlowsieveError } from '@flowsieve/errors';
 import kafkajs, { type Admin, type Kafka, type Producer, type SASLOptions } from 'kafkajs';
 import type { Logger } from 'pino';
 import type { Bus, Consumer, Handler, Message } from '../bus.ts';
+import { runsWithin } from '../runs-within.ts';
 import { GroupMember } from './group-member.ts';
 import { quietIdleTimers } from './quiet-timers.ts';
 
@@ -16,6 +17,9 @@ export interface KafkaOptions {
   newTopics: { partitions: number; replicas?: number; retentionHours: number };
 }
 
+/** Kafka's limit of 1 MiB is on all that one request holds for a partition. */
+const MAX_REQUEST_BYTES = 1_000_000;
+const MESSAGE_OVERHEAD_BYTES = 512;
 const HOUR_MILLISECONDS = 3_600_000;
 const LEADER_POLL_MILLISECONDS = 100;
 const LEADER_POLLS = 300;
@@ -58,8 +62,10 @@ export class KafkaBus implements Bus {
       if (messages.length === 0) return;
       if (!this.isProducing) await this.producer.connect();
       this.isProducing = true;
-      const topicMessages = messages.map(({ topic, value, headers }) => ({ topic, messages: [{ value, headers }] }));
-      await this.producer.sendBatch({ topicMessages });
+      for (const run of runsWithin(messages, MAX_REQUEST_BYTES, ({ value }) => value.length + MESSAGE_OVERHEAD_BYTES)) {
+        const topicMessages = run.map(({ topic, value, headers }) => ({ topic, messages: [{ value, headers }] }));
+        await this.producer.sendBatch({ topicMessages });
+      }
     });
   }
 
@@ -87,10 +93,13 @@ export class KafkaBus implements Bus {
       if (missing.length === 0) return;
       const { partitions, replicas, retentionHours } = this.options.newTopics;
       const retention = retentionHours * HOUR_MILLISECONDS;
-      // Kafka deletes whole segments, and by default closes one only after a week.
-      const configEntries = Object.entries({ 'retention.ms': retention, 'segment.ms': Math.ceil(retention / 8) }).map(
-        ([name, value]) => ({ name, value: String(value) }),
-      );
+      const configEntries = Object.entries({
+        'retention.ms': retention,
+        // Kafka deletes whole segments, and by default closes one only after a week.
+        'segment.ms': Math.ceil(retention / 8),
+        // kafkajs reads only gzip, so one message in another codec would block its partition.
+        'compression.type': 'uncompressed',
+      }).map(([name, value]) => ({ name, value: String(value) }));
       await admin.createTopics({
         // kafkajs's own wait fails on KRaft, where a broker learns of a topic after its creation has returned.
         waitForLeaders: false,

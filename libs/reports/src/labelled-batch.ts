@@ -1,0 +1,130 @@
+import { type Message, runsWithin } from '@flowsieve/bus';
+import { OTHER_APPLICATION, type RuleMatch, type Service } from '@flowsieve/catalog';
+import type { Basis, LabelledFlow } from '@flowsieve/models';
+import {
+  type LabelledBatch,
+  LabelledBatches,
+  type LabelledReport,
+  type LabelledService,
+  type Origin,
+  type Report,
+} from '@flowsieve/proto/reports';
+import { decodeOrRefuse, requireValid } from './refusal.ts';
+import { checkOrigin, MAX_BATCH_REPORTS, MAX_REPORTS_BYTES } from './report-batch.ts';
+import { fromMessage } from './report-codec.ts';
+import { checkReport, sizeBound } from './report-limits.ts';
+import type { Unsealer } from './sealing.ts';
+import { signAsCluster, verifyCluster } from './signing.ts';
+
+/** Above a batch with no reports. */
+const BATCH_BYTES = 1024;
+
+/** A labelled flow, with what is needed to send it on unchanged. */
+export interface CarriedFlow extends LabelledFlow {
+  message: Report;
+  position: number;
+}
+
+/** Flows of one service, from one batch of one probe. A batch with no flows still brings the probe's counters. */
+export interface FlowBatch {
+  probe: string;
+  scope: string;
+  origin: Origin;
+  service: Service | null;
+  flows: CarriedFlow[];
+}
+
+export function writeLabelled(topic: string, batches: readonly FlowBatch[], clusterKey: Buffer): Message[] {
+  const parts = batches.flatMap(({ probe, scope, origin, service, flows }) => {
+    const runs = runsWithin(flows, MAX_REPORTS_BYTES - BATCH_BYTES, ({ message }) => sizeBound(message));
+    return (runs.length > 0 ? runs : [[]]).map((run) => ({
+      size: run.reduce((sum, { message }) => sum + sizeBound(message), BATCH_BYTES),
+      batch: {
+        probe,
+        scope,
+        origin,
+        service: service ? toServiceMessage(service) : undefined,
+        reports: run.map(toLabelledReport),
+      },
+    }));
+  });
+  return runsWithin(parts, MAX_REPORTS_BYTES, ({ size }) => size).map((run) =>
+    signAsCluster(topic, LabelledBatches.encode({ batches: run.map(({ batch }) => batch) }).finish(), clusterKey),
+  );
+}
+
+/** Throws a `Refusal` for a message that is malformed or wrongly signed. What is not unsealed is `NO_ADDRESS`. */
+export function readLabelled(message: Message, clusterKey: Buffer, unsealer?: Unsealer): FlowBatch[] {
+  const { batches } = decodeOrRefuse(LabelledBatches, verifyCluster(message, clusterKey));
+  return batches.map((batch) => {
+    const read = readBatch(batch);
+    if (unsealer) unseal(read, unsealer);
+    return read;
+  });
+}
+
+function readBatch(batch: LabelledBatch): FlowBatch {
+  const { probe, scope } = batch;
+  const origin = checkOrigin(batch.origin);
+  const service = batch.service ? fromServiceMessage(batch.service) : null;
+  const flows = batch.reports.map((labelled): CarriedFlow => {
+    const { report: message, position, applicationByModel } = labelled;
+    requireValid(message !== undefined && position < MAX_BATCH_REPORTS, 'a report');
+    checkReport(message);
+    const basis = service && (labelled.basis as Basis);
+    const application = labelled.application || null;
+    return {
+      report: fromMessage(message, origin, scope, ruleOf(service, basis, applicationByModel ? null : application)),
+      service,
+      confidence: service && labelled.confidence,
+      basis,
+      application,
+      applicationBasis: application === null ? null : applicationByModel ? 'model' : basis,
+      message,
+      position,
+    };
+  });
+  return { probe, scope, origin, service, flows };
+}
+
+function ruleOf(service: Service | null, basis: Basis | null, application: string | null): RuleMatch | undefined {
+  if (!service || !basis || basis === 'model') return undefined;
+  return { application: { service: service.id, id: application ?? OTHER_APPLICATION }, basis };
+}
+
+function unseal({ origin, flows }: FlowBatch, unsealer: Unsealer): void {
+  const open = unsealer.open(
+    origin,
+    flows.reduce((count, { position }) => Math.max(count, position + 1), 0),
+  );
+  if (!open) return;
+  for (const { report, message, position } of flows) {
+    if (message.sealedEnds.length > 0) Object.assign(report, open(message.sealedEnds, position));
+  }
+}
+
+function toLabelledReport({
+  message,
+  position,
+  basis,
+  confidence,
+  application,
+  applicationBasis,
+}: CarriedFlow): LabelledReport {
+  return {
+    report: message,
+    position,
+    basis: basis ?? '',
+    confidence: confidence ?? 0,
+    application: application ?? '',
+    applicationByModel: applicationBasis === 'model',
+  };
+}
+
+function toServiceMessage({ needs, ...service }: Service): LabelledService {
+  return { ...service, ...needs };
+}
+
+function fromServiceMessage({ delayMs, jitterMs, lossPercent, ...service }: LabelledService): Service {
+  return { ...service, class: service.class as Service['class'], needs: { delayMs, jitterMs, lossPercent } };
+}
