@@ -8,5 +8,13 @@ export {
   type Service,
   UNKNOWN_SERVICE,
 } from './catalog.ts';
-export { isConclusive, type NameSource, type Resolution, type RuleBasis, type RuleMatch, RuleSet } from './rule-set.ts';
+export {
+  isConclusive,
+  type NameSource,
+  type Resolution,
+  RULE_BASES,
+  type RuleBasis,
+  type RuleMatch,
+  RuleSet,
+} from './rule-set.ts';
 export { type DisclosedLabel, disclosedLabel, PRIVATE_SERVICE } from './privacy.ts';
