@@ -2,7 +2,7 @@ import type { KeyObject } from 'node:crypto';
 import { type Message, runsWithin } from '@flowsieve/bus';
 import { applicationPath, RULE_BASES, type RuleMatch } from '@flowsieve/catalog';
 import type { FlowReport } from '@flowsieve/flows';
-import { type Origin, type Report, ReportBatch, type Rule } from '@flowsieve/proto/reports';
+import { type MatchedRule, type Origin, type Report, ReportBatch } from '@flowsieve/proto/reports';
 import { decodeOrRefuse, Refusal, requireValid } from './refusal.ts';
 import { fromMessage, MATRIX_VERSION, toMessage } from './report-codec.ts';
 import { checkReport, isCount, sizeBound } from './report-limits.ts';
@@ -66,7 +66,7 @@ export class ReportWriter {
     };
     const least = reports.reduce((first, { sequence }) => Math.min(first, sequence ?? Infinity), Infinity);
     const firstSequence = least === Infinity ? 0 : least;
-    const rules: Rule[] = [];
+    const rules: MatchedRule[] = [];
     const ruleNumbers = new Map<string, number>();
     const numberOf = ({ application, basis }: RuleMatch): number => {
       const key = `${applicationPath(application)} ${basis}`;
@@ -134,7 +134,7 @@ export function nowMicroseconds(): number {
   return Date.now() * 1000;
 }
 
-function toRuleMatch({ service, application, basis }: Rule): RuleMatch {
+function toRuleMatch({ service, application, basis }: MatchedRule): RuleMatch {
   const known = RULE_BASES.find((each) => each === basis);
   requireValid(known !== undefined && ID.test(service) && ID.test(application), 'a rule');
   return { application: { service, id: application }, basis: known };
