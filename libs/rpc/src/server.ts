@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { promisify } from 'node:util';
 import { FlowsieveError } from '@flowsieve/errors';
-import { DESCRIPTORS_BASE64 } from '@flowsieve/proto/descriptors';
+import { FILE_DESCRIPTORS_BASE64 } from '@flowsieve/proto/descriptors';
 import * as grpc from '@grpc/grpc-js';
-import { loadFileDescriptorSetFromBuffer } from '@grpc/proto-loader';
+import type { PackageDefinition } from '@grpc/proto-loader';
 import { ReflectionService } from '@grpc/reflection';
 import { HealthImplementation } from 'grpc-health-check';
 import type { Target } from './client.ts';
@@ -43,6 +43,11 @@ export interface ServerOptions {
 type Incoming = grpc.ServerUnaryCall<unknown, unknown> | grpc.ServerWritableStream<unknown, unknown>;
 type Handle = (request: unknown, call: Call) => unknown;
 
+/** Reflection reads only this part of a package definition. proto-loader's own would lose the files' imports. */
+const DESCRIPTORS = {
+  all: { fileDescriptorProtos: FILE_DESCRIPTORS_BASE64.map((file) => Buffer.from(file, 'base64')) },
+} as unknown as PackageDefinition;
+
 const STOP_GRACE_MILLISECONDS = 3000;
 const STOPPING = new FlowsieveError('unavailable', 'the server is stopping');
 
@@ -53,7 +58,6 @@ export class RpcServer {
   private readonly server: grpc.Server;
   private readonly health = new HealthImplementation({ '': 'SERVING' });
   private readonly serviceNames = ['grpc.health.v1.Health'];
-  private readonly descriptors = loadFileDescriptorSetFromBuffer(Buffer.from(DESCRIPTORS_BASE64, 'base64'));
   private readonly streams = new Set<AbortController>();
   private reflection: grpc.ServiceDefinition[] = [];
 
@@ -189,7 +193,7 @@ export class RpcServer {
   /** Reflection lists a fixed set of services, so it is made anew for each one that is added. */
   private reflect(): void {
     for (const definition of this.reflection.splice(0)) this.server.removeService(definition);
-    new ReflectionService(this.descriptors, { services: this.serviceNames }).addToServer({
+    new ReflectionService(DESCRIPTORS, { services: this.serviceNames }).addToServer({
       addService: (definition, implementation) => {
         this.reflection.push(definition);
         this.server.addService(definition, implementation);
