@@ -7,6 +7,8 @@ const MIN_FULL_PAYLOAD = 1200;
 const MIN_REQUEST_PAYLOAD = 100;
 const PAUSE_MICROSECONDS = 500_000;
 const FRAMES_PER_SECOND = 30;
+/** Far below the limit, so that a flow near it does not flip between classes. */
+const PAID_OFF_SHARE = 0.1;
 const QUIC_PORT = 443;
 
 /**
@@ -37,7 +39,7 @@ export class BulkMeter {
     this.excessBytes = Math.min(excess + packet.ipLength, burstBytes);
     if (packet.payloadLength > 0 && canBeBacklogged(packet)) this.followRun(packet);
     if (this.excessBytes === burstBytes || this.runBytes === runBytes) this.isBulk = true;
-    else if (excess === 0 && this.runBytes === 0) this.isBulk = false;
+    else if (excess < burstBytes * PAID_OFF_SHARE && this.runBytes === 0) this.isBulk = false;
   }
 
   private followRun(packet: Packet): void {
