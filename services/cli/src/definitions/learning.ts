@@ -12,6 +12,7 @@ import {
   choiceOption,
   integerFrom,
 } from '../options.ts';
+import { addReportOption } from '../report-option.ts';
 
 const REPORT_FORMATS = ['table', 'json'];
 
@@ -53,6 +54,7 @@ function defineEvaluate(program: Command): void {
     .action(async (folder: string, options: EvaluateOptions) =>
       (await import('../commands/evaluate.ts')).evaluate(folder, options),
     );
+  addReportOption(command);
   addLabellingOptions(command);
   addExamples(
     command,
@@ -70,6 +72,7 @@ function defineReproduce(program: Command): void {
     .action(async (folder: string, options: ReproduceOptions) =>
       (await import('../commands/reproduce.ts')).reproduce(folder, options),
     );
+  addReportOption(command);
   addCaptureOptions(command, 'wasm');
   addSeedOption(command);
   addPaperOptions(command);
