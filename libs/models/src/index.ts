@@ -22,6 +22,7 @@ export {
   weightShapes,
   weightTensors,
 } from './network.ts';
+export { probabilitiesOf } from './probabilities.ts';
 export { copyUnit } from './prototypes.ts';
 export { labelApplications } from './stages/application-stage.ts';
 export type { Basis, LabelledFlow } from './stages/labelled-flow.ts';
