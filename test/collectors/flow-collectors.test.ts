@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
-import { createSocket } from 'node:dgram';
-import { once } from 'node:events';
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { listenForDatagrams } from '@flowsieve/flow-export/testing';
 import { IpProtocol } from '@flowsieve/packets';
 import { Conversation, ethernet, ip, pcap, spaced, udp, zeros } from '@flowsieve/packets/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
@@ -142,12 +141,9 @@ it.each([
   ['netflow', '', 'cflow', 'cflow.appl_name'],
   ['sflow', '', 'sflow', 'tcp.dstport'],
 ])('tshark finds nothing wrong in --%s%s, and no sensitive name', async (protocol, suffix, dissector, field) => {
-  const datagrams: Buffer[] = [];
-  const socket = createSocket({ type: 'udp4', recvBufferSize: 8 << 20 }).bind(0, '127.0.0.1');
-  onTestFinished(() => void socket.close());
-  await once(socket, 'listening');
-  socket.on('message', (datagram) => datagrams.push(datagram));
-  const args = [SAMPLE, awkwardCapture(300), `--${protocol}=127.0.0.1:${socket.address().port}${suffix}`];
+  const { target, datagrams, close } = await listenForDatagrams();
+  onTestFinished(close);
+  const args = [SAMPLE, awkwardCapture(300), `--${protocol}=${target}${suffix}`];
   const command = await startDaemon([process.execPath, FLOWSIEVE, 'classify', ...args, '--sflow-sampling=1'], ROOT);
   await expect.poll(() => command.output(), PATIENCE).toContain('Frames left out');
 

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { disclosedLabel, PRIVATE_SERVICE, type Service } from '@flowsieve/catalog';
+import type { FlowReport } from '@flowsieve/flows';
 import type { LabelledFlow } from '@flowsieve/models';
 
 /** What a collector is told of a flow's label. */
@@ -48,6 +49,11 @@ export class ExportLabels {
     if (!label) labels.set(flow.application, (label = describe(flow, this.namesSensitive)));
     return label;
   }
+}
+
+/** The mark that a gateway gave the flow, or else the one that the catalog asks for. */
+export function markOf(report: FlowReport, label: ExportLabel): number | null {
+  return label.dscp === null ? null : (report.appliedDscp ?? label.dscp);
 }
 
 /** Collectors want interfaces. These two stand for the sides of the probe. */

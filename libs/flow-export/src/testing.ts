@@ -1,4 +1,6 @@
 // Builds labelled flows for tests and benchmarks.
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
 import type { Service } from '@flowsieve/catalog';
 import type { FlowReport } from '@flowsieve/flows';
 import type { LabelledFlow } from '@flowsieve/models';
@@ -38,4 +40,14 @@ const REPORT = {
 export function labelledFlow(report: Partial<FlowReport> = {}, label: Partial<LabelledFlow> = {}): LabelledFlow {
   const basis = { confidence: 1, basis: 'protocol', applicationBasis: 'protocol' } as const;
   return { report: { ...REPORT, ...report } as FlowReport, service: CALLS, application: 'zoom', ...basis, ...label };
+}
+
+/** A collector on loopback that keeps what it gets. */
+export async function listenForDatagrams(): Promise<{ target: string; datagrams: Buffer[]; close: () => void }> {
+  const datagrams: Buffer[] = [];
+  const closing = new AbortController();
+  const socket = createSocket({ type: 'udp4', recvBufferSize: 8 << 20, signal: closing.signal }).bind(0, '127.0.0.1');
+  await once(socket, 'listening');
+  socket.on('message', (datagram) => datagrams.push(datagram));
+  return { target: `127.0.0.1:${socket.address().port}`, datagrams, close: closing.abort.bind(closing) };
 }

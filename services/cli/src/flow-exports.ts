@@ -42,9 +42,10 @@ export function addExportOptions(command: Command): void {
 export async function openExports(options: ExportOptions, catalog: Catalog): Promise<FlowExports | undefined> {
   const { ipfix = [], netflow = [], sflow = [], nameSensitive = false } = options;
   if (ipfix.length + netflow.length + sflow.length === 0) return undefined;
-  const { FlowExporter } = await import('@flowsieve/flow-export');
+  const { FlowExporter, SflowExporter } = await import('@flowsieve/flow-export');
   const settings = { ...options, ipfix, netflow, sflow, nameSensitive, observationDomain: 1 };
-  const exporters = [new FlowExporter(settings, () => catalog)];
+  const samplers = sflow.length > 0 ? [new SflowExporter({ ...settings, isFile: true })] : [];
+  const exporters = [new FlowExporter(settings, () => catalog), ...samplers];
   const collectors = exporters.flatMap((exporter) => exporter.collectors);
 
   await Promise.all(exporters.map((exporter) => exporter.start()));
@@ -52,7 +53,7 @@ export async function openExports(options: ExportOptions, catalog: Catalog): Pro
   if (unreachable) throw failure(unreachable);
   const drain = (): Promise<unknown> => Promise.all(exporters.map((exporter) => exporter.drain()));
   return {
-    trackerOptions: {},
+    trackerOptions: { observers: samplers },
     async send(flows) {
       // The last batch leaves while the next is read.
       await drain();

@@ -1,6 +1,6 @@
 import type { EndReason, FlowReport } from '@flowsieve/flows';
 import { type Address, isIpv4 } from '@flowsieve/packets';
-import { type ExportLabel, Interface } from '../export-label.ts';
+import { type ExportLabel, Interface, markOf } from '../export-label.ts';
 import { type Dialect, writeUint64 } from './dialects.ts';
 import { FIRST_TEMPLATE_ID, MessageWriter, type OnDatagram } from './message-writer.ts';
 import {
@@ -92,7 +92,7 @@ export class FlowEncoder {
       view.setUint16(at, isUp ? report.clientPort : report.serverPort);
       view.setUint16(at + 2, isUp ? report.serverPort : report.clientPort);
       view.setUint8(at + 4, report.protocol);
-      view.setUint8(at + 5, label.dscp === null ? 0 : (report.appliedDscp ?? label.dscp) << 2);
+      view.setUint8(at + 5, (markOf(report, label) ?? 0) << 2);
       view.setUint16(at + 6, isUp === report.clientIsHome ? Interface.home : Interface.network);
       view.setUint16(at + 8, isUp === report.clientIsHome ? Interface.network : Interface.home);
       view.setUint8(at + 10, report.endReason === null ? ACTIVE_TIMEOUT : END_REASONS[report.endReason]);
