@@ -31,7 +31,10 @@ export async function startDaemon([program, ...args]: string[], cwd: string): Pr
 }
 
 /** Starts a UDP collector on a free port. Its `stop` first lets it read all that has arrived. */
-export async function startCollector(command: (port: number) => string[], cwd: string): Promise<Daemon & { port: number }> {
+export async function startCollector(
+  command: (port: number) => string[],
+  cwd: string,
+): Promise<Daemon & { port: number }> {
   const socket = createSocket('udp4').bind(0, '127.0.0.1');
   await once(socket, 'listening');
   const { port } = socket.address();

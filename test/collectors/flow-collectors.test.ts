@@ -56,7 +56,10 @@ async function startPmacct(daemon: string, outputFile: string) {
   cpSync(EXAMPLES, folder, { recursive: true });
   const collector = await startCollector((port) => {
     const settings = readFileSync(join(folder, `${daemon}.conf`), 'utf8');
-    writeFileSync(join(folder, 'test.conf'), settings.replace(/_port: \d+/, `_port: ${port}`).replace('time: 60', 'time: 1'));
+    writeFileSync(
+      join(folder, 'test.conf'),
+      settings.replace(/_port: \d+/, `_port: ${port}`).replace('time: 60', 'time: 1'),
+    );
     return [daemon, '-f', 'test.conf'];
   }, folder);
   await expect.poll(() => collector.output(), PATIENCE).toContain('waiting for');

@@ -24,7 +24,8 @@ async function startSwitch(folder: string, namespace?: string) {
   await startDaemon(['ovsdb-server', 'db', `--remote=p${database}`], folder);
   await expect.poll(() => existsSync(join(folder, 'db.sock')), PATIENCE).toBe(true);
   const daemon = ['ovs-vswitchd', database, '--disable-system'];
-  const start = () => startDaemon(namespace ? [...inside(namespace), ...daemon] : [...daemon, '--enable-dummy'], folder);
+  const start = () =>
+    startDaemon(namespace ? [...inside(namespace), ...daemon] : [...daemon, '--enable-dummy'], folder);
   let vswitchd = await start();
   vsctl('add-br', 'br0', '--', 'set', 'bridge', 'br0', `datapath_type=${namespace ? 'netdev' : 'dummy'}`);
   const target = `unix:${folder}/br0.mgmt`;
@@ -104,7 +105,10 @@ it('marks both directions of a flow, over IPv4 and IPv6, and forwards as before'
 it("follows the operator's pipeline, and adds nothing where that could change forwarding", async () => {
   const { target, ofctl, rules } = await startSwitch(scratchFolder());
   ofctl('add-flow', 'priority=0,actions=output:9,goto_table:5');
-  const { controller, counters } = await startController({ openflow: [`town/7=${target}`], openflowQueue: ['calls=3'] });
+  const { controller, counters } = await startController({
+    openflow: [`town/7=${target}`],
+    openflowQueue: ['calls=3'],
+  });
   controller.send([
     labelledFlow({ protocol: 6 }),
     labelledFlow({ protocol: 50 }),
@@ -113,7 +117,9 @@ it("follows the operator's pipeline, and adds nothing where that could change fo
   ]);
   await expect.poll(rules, PATIENCE).toHaveLength(4);
   for (const rule of rules()) {
-    expect(rule).toMatch(/idle_timeout=120, .*priority=1,.* actions=set_field:34->ip_dscp,set_queue:3,output:9,goto_table:5$/);
+    expect(rule).toMatch(
+      /idle_timeout=120, .*priority=1,.* actions=set_field:34->ip_dscp,set_queue:3,output:9,goto_table:5$/,
+    );
   }
   expect(counters).toMatchObject({ addedRules: 4, errors: 0 });
 
@@ -146,11 +152,15 @@ it('connects over mutual TLS, and only to a switch that its authority vouches fo
   vsctl('set-ssl', ofSwitch.key, ofSwitch.cert, own.cert, '--', 'set-controller', 'br0', 'pssl:0:127.0.0.1');
   await expect.poll(log, PATIENCE).toContain('listening on port');
   const port = /listening on port (\d+)/.exec(log())?.[1];
-  const settings = { openflow: [`town=ssl:127.0.0.1:${String(port)}`], openflowCert: own.cert, openflowKey: own.key };
+  const settings = {
+    openflow: [`town=ssl:127.0.0.1:${String(port)}`],
+    openflowCertFile: own.cert,
+    openflowKeyFile: own.key,
+  };
 
-  const { counters } = await startController({ ...settings, openflowCa: own.cert });
+  const { counters } = await startController({ ...settings, openflowCaFile: own.cert });
   await expect.poll(() => counters.lastError, PATIENCE).toMatch(/certificate/);
-  const { controller } = await startController({ ...settings, openflowCa: ofSwitch.cert });
+  const { controller } = await startController({ ...settings, openflowCaFile: ofSwitch.cert });
   controller.send([labelledFlow()]);
   await expect.poll(rules, PATIENCE).toHaveLength(2);
 });

@@ -6,7 +6,7 @@ import type { Collector } from './collector.ts';
 
 /** Leaves room for IPv6 and a tunnel in a 1,500-byte packet. */
 export const MAX_DATAGRAM_BYTES = 1392;
-/** 22 MB, or half a second of a busy exporter. */
+/** 22 MB, or some 40,000 flows. */
 const MAX_WAITING_DATAGRAMS = 16_384;
 /** After a pause, this much of a second's datagrams may leave at once. */
 const BURST_SECONDS = 0.01;

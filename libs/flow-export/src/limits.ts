@@ -1,4 +1,4 @@
-/** Datagrams a second. About 200,000 flows a second, so that a service is not held back. */
+/** Datagrams a second. Over 100,000 flows a second, so that a service is not held back. */
 export const SERVICE_EXPORT_RATE = 50_000;
 /** A collector with Linux's default socket buffer holds some 90 datagrams, so it may pause for 90 ms at this rate. */
 export const FILE_EXPORT_RATE = 1000;

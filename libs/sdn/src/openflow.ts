@@ -71,7 +71,10 @@ export function flowMod(mod: FlowMod): Buffer {
   fixed.writeUInt16BE(PRIORITY, 22);
   // No buffered packet, and any output port and group.
   fixed.fill(0xff, 24, 36);
-  return message(MessageType.flowMod, Buffer.concat([fixed, mod.match, ...(mod.instructions ? [mod.instructions] : [])]));
+  return message(
+    MessageType.flowMod,
+    Buffer.concat([fixed, mod.match, ...(mod.instructions ? [mod.instructions] : [])]),
+  );
 }
 
 export function listTableRequest(table: number): Buffer {
@@ -93,7 +96,7 @@ export interface TableEntry {
 /** Splits structures that each state their own length, `lengthAt` bytes in. */
 export function split(bytes: Buffer, lengthAt: number, minBytes: number): Buffer[] {
   const parts: Buffer[] = [];
-  for (let at = 0; at < bytes.length; ) {
+  for (let at = 0; at < bytes.length;) {
     const length = at + minBytes <= bytes.length ? bytes.readUInt16BE(at + lengthAt) : 0;
     if (length < minBytes || at + length > bytes.length) throw malformed();
     parts.push(bytes.subarray(at, (at += length)));

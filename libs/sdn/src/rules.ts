@@ -32,7 +32,8 @@ export function flowMatches({ protocol, client, clientPort, server, serverPort }
   const isShort = isIpv4(client, 0) && isIpv4(server, 0);
   const addressField = isShort ? Field.ipv4Source : Field.ipv6Source;
   const portField = SOURCE_PORT_FIELDS[protocol];
-  const bytesOf = (address: Address): Buffer => Buffer.from(Int32Array.from(address.slice(isShort ? 3 : 0)).buffer).swap32();
+  const bytesOf = (address: Address): Buffer =>
+    Buffer.from(Int32Array.from(address.slice(isShort ? 3 : 0)).buffer).swap32();
   const direction = (addresses: Address[], ports: number[]): Buffer =>
     match([
       field(Field.etherType, unsigned(isShort ? ETHER_TYPE_IPV4 : ETHER_TYPE_IPV6, 2)),

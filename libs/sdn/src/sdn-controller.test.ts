@@ -13,7 +13,10 @@ const PATIENCE = { timeout: 10_000 };
 const GOTO_TABLE = Buffer.from([0, 1, 0, 8, 1, 0, 0, 0]);
 const tableReply = (entries: Buffer) =>
   message(MessageType.multipartReply, Buffer.concat([Buffer.from([0, 1]), Buffer.alloc(6), entries]));
-const READY = Buffer.concat([HELLO, tableReply(Buffer.concat([unsigned(64, 2), Buffer.alloc(46), match([]), GOTO_TABLE]))]);
+const READY = Buffer.concat([
+  HELLO,
+  tableReply(Buffer.concat([unsigned(64, 2), Buffer.alloc(46), match([]), GOTO_TABLE])),
+]);
 
 /** The switch says this, and then reads nothing. */
 async function connectTo(greeting: Buffer, settings: object = {}) {

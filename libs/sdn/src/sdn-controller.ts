@@ -44,9 +44,11 @@ export class SdnController {
 
   /** Does not wait for the switches. One that is down shows in its counters, and is tried again. */
   async start(): Promise<void> {
-    const { openflowCa, openflowCert, openflowKey } = this.settings;
+    const { openflowCaFile, openflowCertFile, openflowKeyFile } = this.settings;
     const [ca, cert, key] = await Promise.all(
-      [openflowCa, openflowCert, openflowKey].map(async (path) => path && parseFile(path, MAX_PEM_BYTES, String)),
+      [openflowCaFile, openflowCertFile, openflowKeyFile].map(
+        async (path) => path && parseFile(path, MAX_PEM_BYTES, String),
+      ),
     );
     try {
       this.secureContext = createSecureContext({ ca, cert, key });
@@ -62,7 +64,9 @@ export class SdnController {
     for (const { report, service } of flows) {
       if (report.subscriber === null) continue;
       const { subscriber } = report;
-      for (const managed of this.bySubscriber.get(subscriber) ?? this.bySubscriber.get(subscriber.split('/')[0]) ?? []) {
+      for (const managed of this.bySubscriber.get(subscriber) ??
+        this.bySubscriber.get(subscriber.split('/')[0]) ??
+        []) {
         managed.set(report, service && report.kind !== 'final' ? this.actionsFor(service) : undefined);
         touched.add(managed);
       }

@@ -99,7 +99,9 @@ export class SwitchSession {
 
   private readEntries(reply: Buffer): void {
     const { entries, isLast } = readTableReply(reply);
-    const shadowed = entries.filter(({ priority, cookie }) => priority <= PRIORITY && (cookie & COOKIE_MASK) !== COOKIE);
+    const shadowed = entries.filter(
+      ({ priority, cookie }) => priority <= PRIORITY && (cookie & COOKIE_MASK) !== COOKIE,
+    );
     this.shadowed = [...this.shadowed, ...shadowed].slice(0, 2);
     if (!isLast) return;
     const [miss] = this.shadowed;

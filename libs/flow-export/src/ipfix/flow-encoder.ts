@@ -22,6 +22,7 @@ const NAME_FIELDS: Field[] = [
   [Element.applicationDescription, NAME_BYTES],
 ];
 const CLASS_BYTES = 16;
+const SERVICE_BYTES = 32;
 const FIXED_FIELDS: Field[] = [
   [Element.sourcePort, 2],
   [Element.destinationPort, 2],
@@ -43,7 +44,6 @@ const ACTIVE_TIMEOUT = 2;
 interface LabelFields {
   bytes: Buffer;
   nameWidth: number;
-  serviceWidth: number;
 }
 
 /** Writes flows for one collector. Each template and name goes out before the first record that needs it. */
@@ -116,14 +116,13 @@ export class FlowEncoder {
     writer.add(NAME_TEMPLATE, Buffer.concat([scope, applicationIdBytes(label.id), ...texts]));
 
     const nameWidth = textWidth(label.name);
-    const serviceWidth = textWidth(label.service);
     const bytes = Buffer.concat([
       paddedText(label.name, nameWidth),
       paddedText(label.class, CLASS_BYTES),
-      paddedText(label.service, serviceWidth),
+      paddedText(label.service, SERVICE_BYTES),
       dialect.applicationId(label.id),
     ]);
-    const fields = { bytes, nameWidth, serviceWidth };
+    const fields = { bytes, nameWidth };
     this.announcedLabels.set(label.name, fields);
     return fields;
   }
@@ -141,7 +140,7 @@ export class FlowEncoder {
       ...(subscriberWidth > 0 ? [[Element.userName, subscriberWidth] as const] : []),
       [Element.applicationName, label.nameWidth],
       [Element.category, CLASS_BYTES],
-      [Element.subcategory, label.serviceWidth],
+      [Element.subcategory, SERVICE_BYTES],
       dialect.applicationIdField,
     ];
     const id = templateId(isShort, label, subscriberWidth);
@@ -152,8 +151,8 @@ export class FlowEncoder {
 }
 
 /** An id always means the same layout, so a collector is never misled by what an earlier run told it. */
-function templateId(isShort: boolean, { nameWidth, serviceWidth }: LabelFields, subscriberWidth: number): number {
-  const layout = ((subscriberWidth / TEXT_STEP) << 8) | ((serviceWidth / TEXT_STEP) << 4) | (nameWidth / TEXT_STEP);
+function templateId(isShort: boolean, { nameWidth }: LabelFields, subscriberWidth: number): number {
+  const layout = ((subscriberWidth / TEXT_STEP) << 3) | (nameWidth / TEXT_STEP);
   return NAME_TEMPLATE + 2 * layout + (isShort ? 0 : 1);
 }
 

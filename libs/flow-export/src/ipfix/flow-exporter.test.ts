@@ -25,10 +25,16 @@ function decode(datagrams: Buffer[]) {
         if (id < 256) {
           const [template, first, second] = [word(), word(), id % 2 === 1 ? word() : 0];
           const length = id === 1 ? (first + second) / 4 : first;
-          templates.set(template, Array.from({ length }, () => [word(), word()]));
+          templates.set(
+            template,
+            Array.from({ length }, () => [word(), word()]),
+          );
         } else {
           const template = templates.get(id) ?? expect.unreachable('a record came before its template');
-          records.push({ fields: Object.fromEntries(template.map(([element, bytes]) => [element, field(bytes)])), boot });
+          records.push({
+            fields: Object.fromEntries(template.map(([element, bytes]) => [element, field(bytes)])),
+            boot,
+          });
         }
       }
     }
@@ -42,7 +48,11 @@ function decode(datagrams: Buffer[]) {
 const text = (field: Buffer | undefined) => field?.toString().replace(/\0+$/, '') ?? null;
 const number = (field: Buffer) => parseInt(field.toString('hex'), 16);
 
-async function startExporter(protocol: string, settings: object = {}, catalog = () => ({ applications: [] as object[] })) {
+async function startExporter(
+  protocol: string,
+  settings: object = {},
+  catalog = () => ({ applications: [] as object[] }),
+) {
   const { target, datagrams, close } = await listenForDatagrams();
   const parsed = z.object(flowExportSettings).parse({ [protocol]: [target], ...settings });
   const exporter = new FlowExporter({ ...parsed, nameSensitive: false }, catalog as () => Catalog);
@@ -68,7 +78,9 @@ it.each(['ipfix', 'netflow'])('%s carries any counts, times and subscriber', asy
   });
   await fc.assert(
     fc.asyncProperty(fc.array(report, { minLength: 1 }), async (reports) => {
-      exporter.send(reports.map((each) => labelledFlow({ ...each, end: each.countedFrom + each.duration, packetsDown: 0 })));
+      exporter.send(
+        reports.map((each) => labelledFlow({ ...each, end: each.countedFrom + each.duration, packetsDown: 0 })),
+      );
       const flows = (await received()).flows.slice(-reports.length).map(({ fields, boot }) => ({
         subscriber: text(fields[Element.userName]),
         bytes: number(fields[Element.bytes]),
@@ -109,13 +121,19 @@ it('follows the catalog as it changes, under ids that never do', async () => {
   exporter.send([labelledFlow(), labelledFlow({}, { service: service('calls', 34, true) })]);
 
   const { names, flows } = await received();
-  expect(names.map((row) => [row[Element.applicationId].toString('hex'), text(row[Element.applicationDescription])])).toEqual([
+  expect(
+    names.map((row) => [row[Element.applicationId].toString('hex'), text(row[Element.applicationDescription])]),
+  ).toEqual([
     ['0679217448', 'Zoom'],
     ['0679217448', 'Zoom Workplace'],
     ['06715dc849', 'private'],
   ]);
   const { fields } = flows[flows.length - 1];
-  expect([Element.applicationName, Element.category, Element.subcategory, Element.classOfService].map((element) => text(fields[element]))).toEqual(['private', '', 'private', '']);
+  expect(
+    [Element.applicationName, Element.category, Element.subcategory, Element.classOfService].map((element) =>
+      text(fields[element]),
+    ),
+  ).toEqual(['private', '', 'private', '']);
 });
 
 it('drops and counts what a slow collector has no room for', async () => {
@@ -133,6 +151,9 @@ it('counts the refusals of a collector that is down', async () => {
   await expect.poll(() => counters.lastError).toBe('nothing listens on that port');
 });
 
-it.each(['collector', 'collector:0', 'collector:65536', '::1:4739', 'a:1/other'])('refuses the collector %s', (text) => {
-  expect(flowExportSettings.ipfix.safeParse([text]).error?.message).toContain('HOST:PORT');
-});
+it.each(['collector', 'collector:0', 'collector:65536', '::1:4739', 'a:1/other'])(
+  'refuses the collector %s',
+  (text) => {
+    expect(flowExportSettings.ipfix.safeParse([text]).error?.message).toContain('HOST:PORT');
+  },
+);

@@ -67,7 +67,9 @@ export class FlowExporter extends Exporter {
   private readonly descriptionOf = (name: string): string => {
     const catalog = this.catalog();
     if (this.descriptions?.of !== catalog) {
-      const byName = new Map(catalog.applications.map((application) => [applicationPath(application), application.name]));
+      const byName = new Map(
+        catalog.applications.map((application) => [applicationPath(application), application.name]),
+      );
       this.descriptions = { of: catalog, byName };
     }
     return this.descriptions.byName.get(name) ?? name;

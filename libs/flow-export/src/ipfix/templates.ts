@@ -32,8 +32,8 @@ export const VARIABLE_LENGTH = 0xffff;
 /** RFC 6759, section 4: an engine byte and a selector. With the usual 4 bytes, pmacct 1.7.7 finds no name. */
 export const APPLICATION_ID_BYTES = 5;
 const USER_DEFINED_ENGINE = 6;
-/** Collectors read text at fixed lengths only. A template for each step keeps it whole, and wastes little. */
-export const TEXT_STEP = 32;
+/** pmacct reads text only at the one length that it was told. Longer text is rare, and gets a wider template. */
+export const TEXT_STEP = 64;
 /** Longer text is cut, so that a record always fits a datagram. */
 const MAX_TEXT_BYTES = 256;
 
