@@ -1,0 +1,2 @@
+export { Classifiers } from './classifiers.ts';
+export { Namespace } from './namespace.ts';
