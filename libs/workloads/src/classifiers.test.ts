@@ -23,7 +23,10 @@ function setUp(isAutoscaled = false) {
     store<V1PodTemplate>({
       ...POD_TEMPLATE,
       metadata: { name: 'app' },
-      template: { metadata: { labels: { part: 'app' } }, spec: { containers: [{ name: 'app', image, args: ['serve'] }] } },
+      template: {
+        metadata: { labels: { part: 'app' } },
+        spec: { containers: [{ name: 'app', image, args: ['serve'] }] },
+      },
     });
   void setImage('one');
   void store<ScaledObject>({
@@ -36,7 +39,9 @@ function setUp(isAutoscaled = false) {
     namespace: {
       read: ({ kind }: Kind, name: string) => Promise.resolve(structuredClone(objects.get(`${kind}/${name}`)) as never),
       list: ({ kind }: Kind) =>
-        Promise.resolve(structuredClone([...objects.values()].filter((each) => each.kind === kind && each.metadata?.labels)) as never),
+        Promise.resolve(
+          structuredClone([...objects.values()].filter((each) => each.kind === kind && each.metadata?.labels)) as never,
+        ),
       create: store,
       replace: store,
       delete: (object) => Promise.resolve(void objects.delete(keyOf(object))),
@@ -67,14 +72,21 @@ test('creates a Deployment for each service, owned by the template, and then cha
   await classifiers.ensure();
   await classifiers.ensure();
   expect(takeChanges()).toEqual(['create Deployment/app-calls', 'create Deployment/app-chat']);
-  expect(specOf('calls')).toMatchObject({ replicas: 3, template: { spec: { containers: [{ args: ['serve', '--service=calls'] }] } } });
-  expect(objects.get('Deployment/app-chat')?.metadata?.ownerReferences).toEqual([{ ...POD_TEMPLATE, name: 'app', uid: 'uid-PodTemplate/app' }]);
+  expect(specOf('calls')).toMatchObject({
+    replicas: 3,
+    template: { spec: { containers: [{ args: ['serve', '--service=calls'] }] } },
+  });
+  expect(objects.get('Deployment/app-chat')?.metadata?.ownerReferences).toEqual([
+    { ...POD_TEMPLATE, name: 'app', uid: 'uid-PodTemplate/app' },
+  ]);
 });
 
 test('undoes changed and added fields, but not a rolling restart', async () => {
   const { classifiers, specOf } = setUp();
   await classifiers.ensure();
-  Object.assign(specOf('chat').template.metadata ?? {}, { annotations: { 'kubectl.kubernetes.io/restartedAt': 'noon' } });
+  Object.assign(specOf('chat').template.metadata ?? {}, {
+    annotations: { 'kubectl.kubernetes.io/restartedAt': 'noon' },
+  });
   const before = structuredClone(specOf('chat'));
   Object.assign(specOf('chat'), { replicas: 0, paused: true });
   Object.assign(specOf('chat').template.spec ?? {}, { nodeName: 'elsewhere' });

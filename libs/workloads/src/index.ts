@@ -1,2 +1,3 @@
 export { Classifiers } from './classifiers.ts';
 export { Namespace } from './namespace.ts';
+export type { Subscription } from './objects.ts';

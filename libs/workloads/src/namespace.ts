@@ -47,7 +47,10 @@ export class Namespace {
   }
 
   read<Found extends KubernetesObject>(kind: Kind, name: string): Promise<Found> {
-    return naming(`read ${kind.kind} ${name}`, this.api.read<Found>({ ...kind, metadata: { name, namespace: this.name } }));
+    return naming(
+      `read ${kind.kind} ${name}`,
+      this.api.read<Found>({ ...kind, metadata: { name, namespace: this.name } }),
+    );
   }
 
   async list<Found extends KubernetesObject>({ apiVersion, kind }: Kind, labels: string): Promise<Found[]> {
@@ -98,7 +101,13 @@ async function naming<Result>(action: string, request: Promise<Result>): Promise
     return await request;
   } catch (error) {
     const body = error instanceof ApiException ? String(error.body) : '';
-    const { reason, message } = body.startsWith('{') ? (JSON.parse(body) as V1Status) : { reason: '', message: (error as Error).message };
-    throw new FlowsieveError(reason === 'Conflict' ? 'conflict' : 'unavailable', `cannot ${action}: ${String(message)}`, error);
+    const { reason, message } = body.startsWith('{')
+      ? (JSON.parse(body) as V1Status)
+      : { reason: '', message: (error as Error).message };
+    throw new FlowsieveError(
+      reason === 'Conflict' ? 'conflict' : 'unavailable',
+      `cannot ${action}: ${String(message)}`,
+      error,
+    );
   }
 }

@@ -1,4 +1,10 @@
-import type { KubernetesObject, V1Deployment, V1ObjectMeta, V1OwnerReference, V1PodTemplate } from '@kubernetes/client-node';
+import type {
+  KubernetesObject,
+  V1Deployment,
+  V1ObjectMeta,
+  V1OwnerReference,
+  V1PodTemplate,
+} from '@kubernetes/client-node';
 
 export const POD_TEMPLATE = { apiVersion: 'v1', kind: 'PodTemplate' };
 export const DEPLOYMENT = { apiVersion: 'apps/v1', kind: 'Deployment' };
@@ -31,14 +37,22 @@ export function deploymentFor(
   const labels = { ...template.metadata?.labels, ...matchLabels };
   template.metadata = { ...template.metadata, labels };
   const restartedAt = existing?.spec?.template.metadata?.annotations?.[RESTART_ANNOTATION];
-  if (restartedAt) template.metadata.annotations = { ...template.metadata.annotations, [RESTART_ANNOTATION]: restartedAt };
+  if (restartedAt)
+    template.metadata.annotations = { ...template.metadata.annotations, [RESTART_ANNOTATION]: restartedAt };
   const container = template.spec?.containers[0];
   if (container) container.args = [...(container.args ?? []), `--service=${service}`];
   return {
     ...existing,
     ...DEPLOYMENT,
     metadata: metadataFor(`${templateName}-${service}`, labels, source, existing),
-    spec: { revisionHistoryLimit: 2, ...existing?.spec, selector: { matchLabels }, template, replicas, paused: undefined },
+    spec: {
+      revisionHistoryLimit: 2,
+      ...existing?.spec,
+      selector: { matchLabels },
+      template,
+      replicas,
+      paused: undefined,
+    },
   };
 }
 
@@ -72,5 +86,10 @@ function metadataFor(
 ): V1ObjectMeta {
   const { apiVersion, kind, metadata } = owner;
   const reference = { apiVersion, kind, name: metadata?.name, uid: metadata?.uid } as V1OwnerReference;
-  return { ...existing?.metadata, name, labels: { ...existing?.metadata?.labels, ...labels }, ownerReferences: [reference] };
+  return {
+    ...existing?.metadata,
+    name,
+    labels: { ...existing?.metadata?.labels, ...labels },
+    ownerReferences: [reference],
+  };
 }
