@@ -13,5 +13,4 @@ export {
   SERVICE_CLASSIFIER_GROUP,
   serviceOfTopic,
   serviceTopic,
-  UNKNOWN_SERVICE,
 } from './topics.ts';

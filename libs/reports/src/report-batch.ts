@@ -1,6 +1,6 @@
 import type { KeyObject } from 'node:crypto';
 import { type Message, runsWithin } from '@flowsieve/bus';
-import { applicationPath, RULE_BASES, type RuleMatch } from '@flowsieve/catalog';
+import { applicationPath, ID_PATTERN, RULE_BASES, type RuleMatch } from '@flowsieve/catalog';
 import type { FlowReport } from '@flowsieve/flows';
 import { type MatchedRule, type Origin, type Report, ReportBatch } from '@flowsieve/proto/reports';
 import { decodeOrRefuse, Refusal, requireValid } from './refusal.ts';
@@ -13,7 +13,6 @@ import { REPORTS_TOPIC } from './topics.ts';
 /** Leaves room for the origin and the signature. */
 export const MAX_REPORTS_BYTES = MAX_MESSAGE_BYTES - (16 << 10);
 export const MAX_BATCH_REPORTS = 4096;
-const ID = /^[a-z\d][a-z\d-]{0,62}$/;
 const BOOT = /^[\w-]{1,64}$/;
 const MAX_KEY_BYTES = 64;
 const NO_BYTES = new Uint8Array();
@@ -136,6 +135,6 @@ export function nowMicroseconds(): number {
 
 function toRuleMatch({ service, application, basis }: MatchedRule): RuleMatch {
   const known = RULE_BASES.find((each) => each === basis);
-  requireValid(known !== undefined && ID.test(service) && ID.test(application), 'a rule');
+  requireValid(known !== undefined && ID_PATTERN.test(service) && ID_PATTERN.test(application), 'a rule');
   return { application: { service, id: application }, basis: known };
 }

@@ -4,8 +4,7 @@ const SERVICE_PREFIX = `${PREFIX}service.`;
 export const REPORTS_TOPIC = `${PREFIX}reports`;
 export const LABELLED_TOPIC = `${PREFIX}labelled`;
 export const DEAD_LETTER_TOPIC = `${PREFIX}dead-letters`;
-/** Stands for a service where a flow has none. */
-export const UNKNOWN_SERVICE = 'unknown';
+
 export const SERVICE_CLASSIFIER_GROUP = 'flowsieve.service-classifier';
 
 export function serviceTopic(service: string): string {
