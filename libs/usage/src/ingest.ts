@@ -1,0 +1,56 @@
+import type { Database } from '@flowsieve/database';
+import type { LabelledFlow } from '@flowsieve/models';
+import { OptOuts } from './opt-outs.ts';
+import { listOptOuts } from './privacy.ts';
+import { type BootId, bootName, lockBoots, type ProbeBoot, saveBoots } from './probe-boots.ts';
+import { lock } from './sql.ts';
+import { MAX_COUNT, Tally, type TallyRules } from './tally.ts';
+
+/** Some reports of one run of a probe. */
+export interface UsageBatch extends BootId {
+  /** Totals since the probe started. */
+  losses: { droppedPackets: number; droppedReports: number; droppedBytes: number };
+  flows: readonly LabelledFlow[];
+  /** One for each flow. Early reports have none that counts. */
+  sequences: readonly number[];
+}
+
+/** Counts each report once, in whatever order, batching or replica it comes: its number commits with its bytes. */
+export function ingest(database: Database, batches: readonly UsageBatch[], rules: TallyRules): Promise<Tally> {
+  return database.transaction(async (transaction) => {
+    await lock(transaction, 'ingest', true);
+    const optOuts = new OptOuts(await listOptOuts(transaction));
+    const boots = await lockBoots(transaction, batches);
+    const tally = new Tally(rules);
+    for (const batch of batches) count(batch, boots.get(bootName(batch)) as ProbeBoot, optOuts, tally);
+    await saveBoots(transaction, boots.values());
+    for (const entries of [tally.usage, tally.quality, tally.loss]) await entries.append(transaction);
+    return tally;
+  });
+}
+
+function count(batch: UsageBatch, boot: ProbeBoot, optOuts: OptOuts, tally: Tally): void {
+  let latest = -Infinity;
+  batch.flows.forEach((flow, index) => {
+    const { kind, subscriber, countedFrom, end } = flow.report;
+    latest = Math.max(latest, end);
+    if (kind === 'early') return;
+    if (!boot.counted.add(batch.sequences[index])) {
+      tally.reports.duplicate++;
+    } else if (optOuts.withholds(subscriber, tally.booked(countedFrom))) {
+      tally.reports.withheld++;
+    } else {
+      tally.add(flow);
+      boot.firstReport = Math.min(boot.firstReport, tally.booked(countedFrom));
+      boot.lastReport = Math.max(boot.lastReport, tally.booked(end));
+    }
+  });
+  const time = tally.booked(latest);
+  const { droppedPackets, droppedReports, droppedBytes } = batch.losses;
+  [droppedPackets, droppedReports, droppedBytes].forEach((total, at) => {
+    const increase = Math.min(total - boot.dropped[at], MAX_COUNT);
+    if (increase <= 0) return;
+    boot.dropped[at] = total;
+    if (!optOuts.withholds(boot.scope, time)) tally.loss.at(tally.hourOf(time), [boot.scope, boot.probe])[at] += increase;
+  });
+}

@@ -1,0 +1,93 @@
+import type { Database, Queryable } from '@flowsieve/database';
+import { FlowsieveError } from '@flowsieve/errors';
+import type { OptOut, SetOptOutResponse } from '@flowsieve/proto/usage';
+import { type Ledger, LEDGERS } from './ledgers.ts';
+import { isUnder, lock, sumsOf } from './sql.ts';
+
+const SUBSCRIBER_NAME = /^[^\p{Cc}\s]{1,256}$/u;
+
+export function checkSubscriber(subscriber: string): void {
+  if (SUBSCRIBER_NAME.test(subscriber)) return;
+  throw new FlowsieveError('bad-usage', 'a subscriber has 1 to 256 characters, and no spaces or control characters');
+}
+
+export async function listOptOuts(database: Queryable): Promise<OptOut[]> {
+  const rows = await database.query<{ subscriber: string; until: Date | null }>(
+    'select subscriber, until from opt_outs order by subscriber',
+  );
+  return rows.map(({ subscriber, until }) => ({ subscriber, until: until ?? undefined }));
+}
+
+/** Once it returns, no replica stores more. Traffic from before an opt-out's end stays withheld, however late it comes. */
+export async function setOptOut(database: Database, subscriber: string, optedOut: boolean): Promise<SetOptOutResponse> {
+  checkSubscriber(subscriber);
+  return database.transaction(async (transaction) => {
+    await lock(transaction, 'ingest');
+    if (!optedOut) await refuseIfScopeIsOut(transaction, subscriber);
+    const changed = await transaction.query(
+      optedOut
+        ? `insert into opt_outs as old values ($1, null)
+           on conflict (subscriber) do update set until = null where old.until is not null returning 1`
+        : 'update opt_outs set until = clock_timestamp() where subscriber = $1 and until is null returning 1',
+      [subscriber],
+    );
+    const stored = await transaction.query(
+      `select from usage_monthly where ${isUnder('$1')} union all select from usage_journal where ${isUnder('$1')} limit 1`,
+      [subscriber],
+    );
+    return { changed: changed.length > 0, hasUsage: stored.length > 0 };
+  });
+}
+
+async function refuseIfScopeIsOut(transaction: Queryable, subscriber: string): Promise<void> {
+  const scopes = await transaction.query<{ subscriber: string }>(
+    `select subscriber from opt_outs where until is null and subscriber = split_part($1, '/', 1) and subscriber <> $1`,
+    [subscriber],
+  );
+  if (scopes.length > 0) throw new FlowsieveError('precondition', `all of ${scopes[0].subscriber} is opted out`);
+}
+
+/** Returns how many rows it deleted. The name stays for a while, so that a replay cannot bring the data back. */
+export async function eraseSubscriber(database: Database, subscriber: string): Promise<number> {
+  checkSubscriber(subscriber);
+  return database.transaction(async (transaction) => {
+    await lock(transaction, 'upkeep');
+    await lock(transaction, 'ingest');
+    await transaction.query(
+      `insert into opt_outs as old values ($1, clock_timestamp())
+       on conflict (subscriber) do update set until = excluded.until where old.until is not null`,
+      [subscriber],
+    );
+    // When a home's own gateway was busy is the home's data too. Only the numbers that stop a replay are kept.
+    await transaction.query('update probe_boots set first_report = null, last_report = null where scope = $1', [subscriber]);
+    let deleted = 0;
+    for (const ledger of LEDGERS) deleted += await eraseFrom(transaction, ledger, subscriber);
+    return deleted;
+  });
+}
+
+async function eraseFrom(transaction: Queryable, ledger: Ledger, subscriber: string): Promise<number> {
+  const { journal, rollups, values } = ledger;
+  const detail = rollups[rollups.length - 1].table;
+  const named = rollups.filter(({ keys }) => keys.includes('subscriber'));
+  for (const { table, keys } of rollups.filter((rollup) => !named.includes(rollup))) {
+    const columns = ['start', ...keys].join();
+    const remainders = values.map((value) => `${value} = total.${value} - part.${value}`);
+    await transaction.query(
+      `update ${table} as total set ${remainders.join()}
+       from (select ${columns}, ${sumsOf(values)} from ${detail} where ${isUnder('$1')} group by ${columns}) as part
+       where ${['start', ...keys].map((key) => `total.${key} = part.${key}`).join(' and ')}`,
+      [subscriber],
+    );
+    await transaction.query(`delete from ${table} where ${values.map((value) => `${value} = 0`).join(' and ')}`);
+  }
+  let deleted = 0;
+  for (const table of [journal, ...named.map((rollup) => rollup.table)]) {
+    const [{ count }] = await transaction.query<{ count: number }>(
+      `with deleted as (delete from ${table} where ${isUnder('$1')} returning 1) select count(*) from deleted`,
+      [subscriber],
+    );
+    deleted += count;
+  }
+  return deleted;
+}

@@ -1,0 +1,100 @@
+import type { Database, Queryable } from '@flowsieve/database';
+import { type Ledger, LEDGERS, type Rollup } from './ledgers.ts';
+import { lock, startOf, sumsOf } from './sql.ts';
+
+/** Keeps a transaction to seconds, also after a long backlog. */
+const FOLD_ROWS = 500_000;
+const DELETE_ROWS = 100_000;
+const TIME_ZONE = '(select time_zone from usage_settings)';
+
+/** Moves the journals into the rollups. Returns whether rows may be left. */
+export async function fold(database: Database): Promise<boolean> {
+  let most = 0;
+  for (const ledger of LEDGERS) {
+    const { journal, keys, values, rollups } = ledger;
+    const columns = ['start', ...keys].join();
+    const [{ count }] = await database.transaction(async (transaction) => {
+      await lock(transaction, 'upkeep');
+      await transaction.execute(`set local work_mem = '64MB'; set local jit = off`);
+      return transaction.query<{ count: number }>(
+        `with moved as (
+           delete from ${journal} where ctid = any (array (select ctid from ${journal} limit ${FOLD_ROWS})) returning *
+         ), summed as (select ${columns}, ${sumsOf(values)} from moved group by ${columns}),
+         months as (
+           insert into usage_months
+           select distinct ${startOf('month', 'start', TIME_ZONE)} from (select distinct start from summed) as hours
+           on conflict do nothing
+         ), ${rollups.map((rollup) => `into_${rollup.table} as (${addTo(ledger, rollup, 'summed')})`).join()}
+         select count(*) from moved`,
+      );
+    });
+    // The embedded engine has no autovacuum, and a server's comes too late for a table that turns over this fast.
+    if (count > 0) await database.execute(`vacuum (skip_locked) ${journal}`);
+    most = Math.max(most, count);
+  }
+  return most === FOLD_ROWS;
+}
+
+function addTo({ values }: Ledger, { table, grain, keys }: Rollup, source: string): string {
+  const start = grain === 'hour' ? 'start' : startOf(grain, 'start', TIME_ZONE);
+  return `insert into ${table} as old (start, ${keys.join()}, ${values.join()})
+    select ${start}, ${keys.join()}, ${sumsOf(values)} from ${source} group by 1, ${keys.join()}
+    on conflict (start, ${keys.join()})
+    do update set ${values.map((value) => `${value} = old.${value} + excluded.${value}`).join()}`;
+}
+
+/** Days and months are summed anew from the hours if the zone has changed. */
+export function setTimeZone(database: Database, timeZone: string): Promise<void> {
+  const isSet = async (within: Queryable): Promise<boolean> =>
+    (await within.query('select from usage_settings where time_zone = $1', [timeZone])).length > 0;
+  return database.transaction(async (transaction) => {
+    if (await isSet(transaction)) return;
+    await lock(transaction, 'upkeep');
+    await transaction.execute('delete from usage_settings');
+    await transaction.query('insert into usage_settings values ($1)', [timeZone]);
+    for (const ledger of LEDGERS) {
+      const hourly = ledger.rollups[ledger.rollups.length - 1].table;
+      for (const rollup of ledger.rollups.filter(({ grain }) => grain !== 'hour')) {
+        await transaction.execute(`delete from ${rollup.table}; ${addTo(ledger, rollup, hourly)}`);
+      }
+    }
+    await transaction.execute(
+      `delete from usage_months;
+       insert into usage_months select start from usage_monthly
+       union select ${startOf('month', 'start', TIME_ZONE)} from loss_hourly`,
+    );
+  });
+}
+
+/**
+ * Deletes a part of what is past its retention, and returns whether more is left. A month goes as a whole, counted
+ * from its end or, for an old capture that was replayed, from when it was first stored.
+ */
+export function expire(database: Database, retentionMonths: number): Promise<boolean> {
+  return database.transaction(async (transaction) => {
+    await lock(transaction, 'upkeep');
+    const cutoff = 'now() - make_interval(months => $1)';
+    await transaction.query(`delete from probe_boots where last_stored < ${cutoff}`, [retentionMonths]);
+    await transaction.query(`delete from opt_outs where until < ${cutoff}`, [retentionMonths]);
+    const next = startOf('month', 'start', TIME_ZONE, 1);
+    const months = await transaction.query<{ start: Date; next: Date }>(
+      `select start, ${next} as next from usage_months where greatest(${next}, first_stored) < ${cutoff} limit 1`,
+      [retentionMonths],
+    );
+    if (months.length === 0) return false;
+    const [{ start, next: before }] = months;
+    for (const { table } of LEDGERS.flatMap(({ rollups }) => rollups)) {
+      const [{ count }] = await transaction.query<{ count: number }>(
+        `with deleted as (
+           delete from ${table}
+           where ctid = any (array (select ctid from ${table} where start >= $1 and start < $2 limit ${DELETE_ROWS}))
+           returning 1
+         ) select count(*) from deleted`,
+        [start, before],
+      );
+      if (count === DELETE_ROWS) return true;
+    }
+    await transaction.query('delete from usage_months where start = $1', [start]);
+    return true;
+  });
+}
