@@ -54,6 +54,7 @@ export class RtpMeter {
     const timestamp = view.getInt32(at + TIMESTAMP);
     const step = ((sequence - streams.get(stream, HIGHEST)) << 16) >> 16;
     const inSequence = streams.get(stream, IN_SEQUENCE);
+    if (step === 0 && inSequence > 0) return;
     const isProven = inSequence === MIN_SEQUENTIAL;
     if (isProven ? Math.abs(step) > MAX_DROPOUT : step !== 1 || inSequence === 0) {
       streams.set(stream, IN_SEQUENCE, 1);
