@@ -27,8 +27,8 @@ function* deliveries(size: number, stride: number) {
   const probes = size % 2 === 0 ? PROBES : PROBES.toReversed();
   for (let first = 0; first < REPORTS; first += size) {
     const sequences = Array.from({ length: size }, (_, index) => ((first + index) * stride) % REPORTS);
-    const flows = sequences.map((number) => flow({ bytesDown: number, subscriber: `isp/home-${number % 50}` }));
-    yield probes.map((probe) => batch(flows, 0, { probe, sequences }));
+    const flows = sequences.map((number) => flow({ sequence: number, bytesDown: number, subscriber: `isp/home-${number % 50}` }));
+    yield probes.map((probe) => batch(flows, 0, { probe }));
   }
 }
 

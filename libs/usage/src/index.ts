@@ -1,5 +1,5 @@
-export type { UsageBatch } from './ingest.ts';
-export { Evidence, LOSS, TROUBLES } from './ledgers.ts';
-export { checkTimeZone } from './period.ts';
+export type { Entry } from './entries.ts';
+export { Evidence, FIRST_MEASURE, TROUBLES } from './ledgers.ts';
+export { isTimeZone } from './period.ts';
 export type { Tally } from './tally.ts';
 export { UsageStore } from './usage-store.ts';

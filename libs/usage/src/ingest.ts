@@ -11,8 +11,6 @@ export interface UsageBatch extends BootId {
   /** Totals since the probe started. */
   losses: { droppedPackets: number; droppedReports: number; droppedBytes: number };
   flows: readonly LabelledFlow[];
-  /** One for each flow. Early reports have none that counts. */
-  sequences: readonly number[];
 }
 
 /** Counts each report once, in whatever order, batching or replica it comes: its number commits with its bytes. */
@@ -31,11 +29,12 @@ export function ingest(database: Database, batches: readonly UsageBatch[], rules
 
 function count(batch: UsageBatch, boot: ProbeBoot, optOuts: OptOuts, tally: Tally): void {
   let latest = -Infinity;
-  batch.flows.forEach((flow, index) => {
-    const { kind, subscriber, countedFrom, end } = flow.report;
+  for (const flow of batch.flows) {
+    const { sequence, subscriber, countedFrom, end } = flow.report;
     latest = Math.max(latest, end);
-    if (kind === 'early') return;
-    if (!boot.counted.add(batch.sequences[index])) {
+    // An early report has no number, and its bytes come again in the next.
+    if (sequence === null) continue;
+    if (!boot.counted.add(sequence)) {
       tally.reports.duplicate++;
     } else if (optOuts.withholds(subscriber, tally.booked(countedFrom))) {
       tally.reports.withheld++;
@@ -44,7 +43,7 @@ function count(batch: UsageBatch, boot: ProbeBoot, optOuts: OptOuts, tally: Tall
       boot.firstReport = Math.min(boot.firstReport, tally.booked(countedFrom));
       boot.lastReport = Math.max(boot.lastReport, tally.booked(end));
     }
-  });
+  }
   const time = tally.booked(latest);
   const { droppedPackets, droppedReports, droppedBytes } = batch.losses;
   [droppedPackets, droppedReports, droppedBytes].forEach((total, at) => {

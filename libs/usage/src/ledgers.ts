@@ -63,6 +63,9 @@ export const MEASURE_COLUMNS = [
   'busy_microseconds',
 ].flatMap((measure) => [`${measure}_up`, `${measure}_down`]);
 
+/** Where a `FlowQuality` begins among the quality ledger's values. */
+export const FIRST_MEASURE = 1 + TROUBLES.length;
+
 export const QUALITY: Ledger = {
   journal: 'quality_journal',
   keys: ['subscriber', 'service'],

@@ -25,14 +25,19 @@ export interface ResolvedPeriod {
   whole: Record<Grain, Span>;
 }
 
-export function checkTimeZone(name: string): void {
+export function isTimeZone(name: string): boolean {
   try {
-    // PostgreSQL would read "+02:00" or "UTC+2" too, with the opposite sign.
-    if (!/^[A-Za-z]/.test(name)) throw new RangeError();
     Intl.DateTimeFormat('en', { timeZone: name });
   } catch {
-    throw new FlowsieveError('bad-usage', `unknown time zone "${name.slice(0, 64)}"; expected one like Europe/Berlin`);
+    return false;
   }
+  // PostgreSQL would read "+02:00" too, with the opposite sign.
+  return /^[A-Za-z]/.test(name);
+}
+
+export function checkTimeZone(name: string): void {
+  if (isTimeZone(name)) return;
+  throw new FlowsieveError('bad-usage', `unknown time zone "${name.slice(0, 64)}"; expected one like Europe/Berlin`);
 }
 
 export async function calendarOf(database: Queryable, timeZone: string): Promise<Calendar> {

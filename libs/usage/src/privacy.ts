@@ -4,11 +4,12 @@ import type { OptOut, SetOptOutResponse } from '@flowsieve/proto/usage';
 import { type Ledger, LEDGERS } from './ledgers.ts';
 import { isUnder, lock, sumsOf } from './sql.ts';
 
-const SUBSCRIBER_NAME = /^[^\p{Cc}\s]{1,256}$/u;
+/** Takes every name that a probe can send, so that each can be erased. */
+const SUBSCRIBER_NAME = /^\P{C}{1,256}$/u;
 
 export function checkSubscriber(subscriber: string): void {
   if (SUBSCRIBER_NAME.test(subscriber)) return;
-  throw new FlowsieveError('bad-usage', 'a subscriber has 1 to 256 characters, and no spaces or control characters');
+  throw new FlowsieveError('bad-usage', 'a subscriber has 1 to 256 characters, and no control characters');
 }
 
 export async function listOptOuts(database: Queryable): Promise<OptOut[]> {

@@ -19,8 +19,9 @@ export class Parameters {
 }
 
 /** Holds for the subscriber `name`, and for those under it if it is a scope. "0" follows "/", so an index serves. */
-export function isUnder(name: string, column: string = 'subscriber'): string {
-  return `(${column} = ${name} or ${column} >= ${name} || '/' and ${column} < ${name} || '0')`;
+export function isUnder(name: string): string {
+  const isScope = `strpos(${name}, '/') = 0`;
+  return `(subscriber = ${name} or ${isScope} and subscriber >= ${name} || '/' and subscriber < ${name} || '0')`;
 }
 
 /** The start of the day or month that holds `time`, or of one that many `later`. */

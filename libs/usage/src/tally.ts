@@ -2,7 +2,7 @@ import { disclosedLabel } from '@flowsieve/catalog';
 import type { Basis, LabelledFlow } from '@flowsieve/models';
 import { judgeQuality } from '@flowsieve/quality';
 import { Entries } from './entries.ts';
-import { Evidence, LOSS, MEASURE_COLUMNS, QUALITY, TROUBLES, USAGE } from './ledgers.ts';
+import { Evidence, FIRST_MEASURE, LOSS, MEASURE_COLUMNS, QUALITY, TROUBLES, USAGE } from './ledgers.ts';
 
 const MICROSECONDS = 1e6;
 const HOUR_SECONDS = 3600;
@@ -12,7 +12,6 @@ const EARLIEST_TIME = Date.UTC(2000, 0) * 1000;
 const MAX_SKEW_MICROSECONDS = 24 * HOUR_SECONDS * MICROSECONDS;
 /** Above 100 Gbit/s for a minute. Without a bound, one faulty probe could overflow everybody's sums. */
 export const MAX_COUNT = 2 ** 40;
-const FIRST_MEASURE = 1 + TROUBLES.length;
 
 export interface TallyRules {
   nameSensitive: boolean;
@@ -26,6 +25,8 @@ export class Tally {
   readonly quality = new Entries(QUALITY);
   readonly loss = new Entries(LOSS);
   readonly reports = { stored: 0, duplicate: 0, withheld: 0, implausible: 0 };
+  /** The reports that were counted now, for those who must not see one twice. */
+  readonly stored: LabelledFlow[] = [];
   /** Of the stored reports, those that were booked at their arrival because the probe's clock was wrong. */
   misdated = 0;
   private readonly rules: TallyRules;
@@ -58,6 +59,7 @@ export class Tally {
       return;
     }
     this.reports.stored++;
+    this.stored.push(flow);
     const end = this.booked(report.end);
     if (end !== report.end) this.misdated++;
     const duration = Math.max(0, Math.min(report.end - report.countedFrom, MAX_SKEW_MICROSECONDS));

@@ -25,6 +25,7 @@ export function flow(
   return {
     report: {
       kind: 'final',
+      sequence: null,
       endReason: 'idle',
       subscriber: 'isp/ann',
       protocol: 17,
@@ -58,10 +59,14 @@ export function flow(
   };
 }
 
+/** Numbers the reports that have no number yet. */
 export function batch(flows: LabelledFlow[], firstSequence: number = 0, rest: Partial<UsageBatch> = {}): UsageBatch {
   const losses = { droppedPackets: 0, droppedReports: 0, droppedBytes: 0 };
-  const sequences = flows.map((_, index) => firstSequence + index);
-  return { probe: 'mirror', boot: 'first', scope: 'isp', losses, flows, sequences, ...rest };
+  const numbered = flows.map(({ report, ...label }, index) => ({
+    ...label,
+    report: { ...report, sequence: report.kind === 'early' ? null : (report.sequence ?? firstSequence + index) },
+  }));
+  return { probe: 'mirror', boot: 'first', scope: 'isp', losses, flows: numbered, ...rest };
 }
 
 export function query(groupBy: string[] = [], from = '', before = '', timeZone = ''): QueryUsageRequest {

@@ -63,7 +63,7 @@ it('counts each report once, however it is repeated, batched and reordered', asy
       const boot = String(run++);
       const before = (await provedDown()) ?? 0;
       for (const sequences of batches) {
-        const delivery = batch(sequences.map((number) => flow({ bytesDown: 2 ** number })), 0, { boot, sequences });
+        const delivery = batch(sequences.map((number) => flow({ sequence: number, bytesDown: 2 ** number })), 0, { boot });
         await store.ingest([delivery, delivery]);
       }
       expect(await provedDown()).toBe([...new Set(batches.flat())].reduce((sum, number) => sum + 2 ** number, before));
@@ -176,7 +176,7 @@ it('stores nothing from an opt-out, even if it arrives after the end', async () 
 
 it('erases one subscriber everywhere, and a replay brings nothing back', async () => {
   const ann = flow({ quality: lossy(0) }, { application: 'rare' });
-  await store.ingest([batch([ann, flow({ subscriber: 'isp/anne' })])]);
+  await store.ingest([batch([ann, flow({ subscriber: 'isp/ann/e' })])]);
   await store.keepUp();
   await store.ingest([batch([ann], 2)]);
   expect((await store.erase({ subscriber: 'isp/ann' })).deletedRows).toBeGreaterThan(0);
