@@ -3,7 +3,7 @@
 import { type Database, openPostgres } from '@flowsieve/database';
 import { textTable } from '@flowsieve/export';
 import { Random } from '@flowsieve/training';
-import { type UsageBatch, UsageStore } from '@flowsieve/usage';
+import { UsageStore } from '@flowsieve/usage';
 import { at, batch, flow, query, service, STORE_OPTIONS } from '@flowsieve/usage/testing';
 import { startPostgres } from '../test/servers/postgres.ts';
 
@@ -17,18 +17,24 @@ const FLOWS_PER_BATCH = 1000;
 const BATCHES_PER_CALL = 25;
 const QUALITY = [9, 9, 3e5, 5e4, 9, 9, 3e5, 5e4, 500, 900, 0, 3, 0, 0, 0, 0, 0, 0, 1e5, 1e6, 1e7, 1e7];
 const OPTIONS = { ...STORE_OPTIONS, billingTimeZone: 'Europe/Berlin' };
-const SERVICES = Array.from({ length: APPLICATIONS / APPLICATIONS_PER_SERVICE }, (_, index) => service(`service-${index}`));
+const SERVICES = Array.from({ length: APPLICATIONS / APPLICATIONS_PER_SERVICE }, (_, index) =>
+  service(`service-${index}`),
+);
 const random = new Random(1);
 
 /** Every home uses every application, which is the worst case for summing. One flow in ten has its quality judged. */
-function randomBatch(number: number): UsageBatch {
+function randomBatch(number: number): ReturnType<typeof batch> {
   const flows = Array.from({ length: FLOWS_PER_BATCH }, (_, index) => {
     const application = random.below(APPLICATIONS);
     const basis = application % APPLICATIONS_PER_SERVICE === 0 ? 'model' : 'dns';
     const report = { subscriber: `isp/home-${random.below(SUBSCRIBERS)}`, countedFrom: at('2025-05-01T12:00Z') };
     return flow(
       { ...report, quality: index % 10 === 0 ? QUALITY : undefined },
-      { service: SERVICES[Math.floor(application / APPLICATIONS_PER_SERVICE)], application: `application-${application}`, basis },
+      {
+        service: SERVICES[Math.floor(application / APPLICATIONS_PER_SERVICE)],
+        application: `application-${application}`,
+        basis,
+      },
     );
   });
   return batch(flows, number * FLOWS_PER_BATCH);
@@ -46,7 +52,7 @@ async function foldAll(store: UsageStore): Promise<void> {
 
 async function measureIngestion(store: UsageStore): Promise<void> {
   let storing = 0;
-  for (let number = 0; number < FLOWS / FLOWS_PER_BATCH; ) {
+  for (let number = 0; number < FLOWS / FLOWS_PER_BATCH;) {
     const batches = Array.from({ length: BATCHES_PER_CALL }, () => randomBatch(number++));
     storing += await seconds(() => store.ingest(batches));
   }
@@ -89,8 +95,12 @@ async function measureQueries(store: UsageStore): Promise<void> {
     for (let run = 0; run < 3; run++) times.push(await seconds(async () => (rows = (await ask()).length)));
     table.push([name, String(rows), times.sort((one, other) => one - other)[1].toFixed(3)]);
   };
-  for (const [name, request] of Object.entries(requests)) await measure(name, async () => (await store.usage(request)).rows);
-  await measure('one statement', async () => (await store.statement({ ...march(), subscriber: 'isp/home-7' })).applications);
+  for (const [name, request] of Object.entries(requests))
+    await measure(name, async () => (await store.usage(request)).rows);
+  await measure(
+    'one statement',
+    async () => (await store.statement({ ...march(), subscriber: 'isp/home-7' })).applications,
+  );
   console.log(textTable(table, 'l'));
 }
 

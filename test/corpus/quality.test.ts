@@ -12,7 +12,12 @@ const error = (ours: number | null, theirs: number) => Math.abs((ours ?? 0) / th
 
 function tshark(args: string[], input?: Buffer) {
   const command = input ? ['sh', '-c', 'cat | tshark -n -r - "$@"', 'sh'] : ['tshark', '-n'];
-  return execFileSync(command[0], [...command.slice(1), ...args], { encoding: 'utf8', stdio: 'pipe', maxBuffer: 1 << 28, input });
+  return execFileSync(command[0], [...command.slice(1), ...args], {
+    encoding: 'utf8',
+    stdio: 'pipe',
+    maxBuffer: 1 << 28,
+    input,
+  });
 }
 
 async function eachPacket(capture: string, take: (packet: Packet, frameIndex: number) => void) {
@@ -25,15 +30,36 @@ async function eachPacket(capture: string, take: (packet: Packet, frameIndex: nu
   });
 }
 
-const FIELDS = ['tcp.stream', 'tcp.len', 'tcp.analysis.ack_rtt', 'tcp.analysis.retransmission', 'tcp.analysis.out_of_order', 'tcp.analysis.lost_segment', 'udp.stream', 'stun.reqduplicate', 'stun.time', 'icmp.type', 'icmpv6.type'];
+const FIELDS = [
+  'tcp.stream',
+  'tcp.len',
+  'tcp.analysis.ack_rtt',
+  'tcp.analysis.retransmission',
+  'tcp.analysis.out_of_order',
+  'tcp.analysis.lost_segment',
+  'udp.stream',
+  'stun.reqduplicate',
+  'stun.time',
+  'icmp.type',
+  'icmpv6.type',
+];
 
 /** Both tools see the same packets in the same flows. The end with the higher port stands for the home. */
 async function measureBoth(capture: string) {
-  const lines = tshark(['-r', corpus(capture), '-T', 'fields', '-E', 'occurrence=l', ...FIELDS.flatMap((field) => ['-e', field])]).split('\n');
+  const lines = tshark([
+    '-r',
+    corpus(capture),
+    '-T',
+    'fields',
+    '-E',
+    'occurrence=l',
+    ...FIELDS.flatMap((field) => ['-e', field]),
+  ]).split('\n');
   const meter = new QualityMeter(4096);
   const flows = new Map<string, { slot: number; rtt: number[][]; resent: number; isUnambiguous: boolean }>();
   await eachPacket(capture, (packet, index) => {
-    const [tcpStream, length, ackRtt, resent, reordered, hole, udpStream, stunRepeat, stunRtt, icmp, icmpv6] = lines[index].split('\t');
+    const [tcpStream, length, ackRtt, resent, reordered, hole, udpStream, stunRepeat, stunRtt, icmp, icmpv6] =
+      lines[index].split('\t');
     if (icmp || icmpv6 || !(tcpStream || udpStream)) return;
     const key = tcpStream ? `tcp ${tcpStream}` : `udp ${udpStream}`;
     const flow = flows.get(key) ?? { slot: flows.size, rtt: [[], []], resent: 0, isUnambiguous: true };
@@ -60,7 +86,10 @@ describe('the untouched captures', () => {
     const unambiguous = flows.filter((flow) => flow.key.startsWith(protocol) && flow.isUnambiguous);
     return unambiguous.flatMap(({ quality, rtt }) => {
       const { networkRttMs, homeRttMs } = qualityFigures(quality);
-      const sides = [{ ours: networkRttMs, samples: rtt[UP] }, { ours: homeRttMs, samples: rtt[DOWN] }];
+      const sides = [
+        { ours: networkRttMs, samples: rtt[UP] },
+        { ours: homeRttMs, samples: rtt[DOWN] },
+      ];
       return sides.filter(({ samples }) => samples.length > 0).map(({ ours, samples }) => error(ours, mean(samples)));
     });
   }
@@ -108,8 +137,23 @@ const RTP_STREAMS = [
 ] as const;
 
 function sipOffer(payloadType: number, clockRate: number) {
-  const body = ['v=0', 'o=- 1 1 IN IP4 192.0.2.2', 's=-', 'c=IN IP4 192.0.2.2', 't=0 0', `m=audio 6000 RTP/AVP ${payloadType}`, `a=rtpmap:${payloadType} codec/${clockRate}`, ''].join('\r\n');
-  const head = ['INVITE sip:a@example.com SIP/2.0', 'Call-ID: 1', 'CSeq: 1 INVITE', 'Content-Type: application/sdp', `Content-Length: ${body.length}`];
+  const body = [
+    'v=0',
+    'o=- 1 1 IN IP4 192.0.2.2',
+    's=-',
+    'c=IN IP4 192.0.2.2',
+    't=0 0',
+    `m=audio 6000 RTP/AVP ${payloadType}`,
+    `a=rtpmap:${payloadType} codec/${clockRate}`,
+    '',
+  ].join('\r\n');
+  const head = [
+    'INVITE sip:a@example.com SIP/2.0',
+    'Call-ID: 1',
+    'CSeq: 1 INVITE',
+    'Content-Type: application/sdp',
+    `Content-Length: ${body.length}`,
+  ];
   return ip('192.0.2.2', '192.0.2.1', 17, udp(5060, 5060, [...head, '', body].join('\r\n')));
 }
 
@@ -119,7 +163,13 @@ it.each(RTP_STREAMS)('the RTP stream in %s from source %i', async (capture, sour
   const frames: TimedFrame[] = [];
   await eachPacket(capture, (packet) => {
     const payload = packet.bytes.subarray(packet.payloadStart, packet.capturedEnd);
-    if (payload.length < 12 || payload[0] >> 6 !== 2 || payload.readUInt32BE(8) !== source || (payload[1] >= 192 && payload[1] < 224)) return;
+    if (
+      payload.length < 12 ||
+      payload[0] >> 6 !== 2 ||
+      payload.readUInt32BE(8) !== source ||
+      (payload[1] >= 192 && payload[1] < 224)
+    )
+      return;
     meter.add(0, false, packet);
     if (frames.length === 0) frames.push({ time: packet.time, frame: sipOffer(payload[1] & 0x7f, clockRate) });
     // The rest is encrypted, so tshark must not look for padding or extensions in it.
@@ -136,15 +186,22 @@ it.each(RTP_STREAMS)('the RTP stream in %s from source %i', async (capture, sour
   expect(error(ours.jitterDownMs, jitterMs)).toBeLessThan(TOLERANCE);
 });
 
-it.each([['full/youtube_quic.pcap', 443], ['full/youtubeupload.pcap', 443]])('%s has the throughput that tshark finds', async (capture, port) => {
+it.each([
+  ['full/youtube_quic.pcap', 443],
+  ['full/youtubeupload.pcap', 443],
+])('%s has the throughput that tshark finds', async (capture, port) => {
   const fields = ['udp.stream', 'udp.srcport', 'frame.time_relative', 'ip.len'].flatMap((field) => ['-e', field]);
-  const rows = tshark(['-r', corpus(capture), '-T', 'fields', ...fields]).split('\n').map((line) => line.split('\t'));
+  const rows = tshark(['-r', corpus(capture), '-T', 'fields', ...fields])
+    .split('\n')
+    .map((line) => line.split('\t'));
   const meter = new QualityMeter(1);
   meter.open(0);
   const fromServer = rows.filter(([stream, source]) => stream === '0' && Number(source) === port);
   const times = fromServer.map(([, , time]) => Number(time));
   const busy = times.flatMap((time, index) => (time - times[index - 1] <= 0.5 ? [index] : []));
-  const kbps = (8 * sum(busy.map((index) => Number(fromServer[index][3])))) / (1000 * sum(busy.map((index) => times[index] - times[index - 1])));
+  const kbps =
+    (8 * sum(busy.map((index) => Number(fromServer[index][3])))) /
+    (1000 * sum(busy.map((index) => times[index] - times[index - 1])));
   await eachPacket(capture, (packet, index) => {
     if (rows[index][0] === '0') meter.add(0, packet.sourcePort !== port, packet);
   });

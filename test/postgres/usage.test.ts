@@ -27,7 +27,9 @@ function* deliveries(size: number, stride: number) {
   const probes = size % 2 === 0 ? PROBES : PROBES.toReversed();
   for (let first = 0; first < REPORTS; first += size) {
     const sequences = Array.from({ length: size }, (_, index) => ((first + index) * stride) % REPORTS);
-    const flows = sequences.map((number) => flow({ sequence: number, bytesDown: number, subscriber: `isp/home-${number % 50}` }));
+    const flows = sequences.map((number) =>
+      flow({ sequence: number, bytesDown: number, subscriber: `isp/home-${number % 50}` }),
+    );
     yield probes.map((probe) => batch(flows, 0, { probe }));
   }
 }
@@ -44,7 +46,8 @@ const bytesOf = async (store: UsageStore, ...groupBy: string[]) =>
 it('counts once with three replicas that all get everything, through a crash of the server', async () => {
   const replicas = await threeReplicas();
   const failures: Error[] = [];
-  const persist = (attempt: () => Promise<unknown>) => retry(attempt, AbortSignal.timeout(60_000), (error) => failures.push(error));
+  const persist = (attempt: () => Promise<unknown>) =>
+    retry(attempt, AbortSignal.timeout(60_000), (error) => failures.push(error));
   let calls = 0;
   let outage: Promise<void> | undefined;
   await Promise.all(
@@ -83,20 +86,28 @@ it('leaves nothing of a subscriber who is erased while other replicas store and 
   }
 });
 
-it.each(readdirSync(FIXTURES).filter((name) => name.startsWith('usage-')))('opens %s, and goes on from it', async (name) => {
-  const url = await server.createDatabase();
-  const database = await openPostgres(url);
-  await database.execute(readFileSync(new URL(name, FIXTURES), 'utf8'));
-  await database.close();
+it.each(readdirSync(FIXTURES).filter((name) => name.startsWith('usage-')))(
+  'opens %s, and goes on from it',
+  async (name) => {
+    const url = await server.createDatabase();
+    const database = await openPostgres(url);
+    await database.execute(readFileSync(new URL(name, FIXTURES), 'utf8'));
+    await database.close();
 
-  const store = await replica(url, { ...STORE_OPTIONS, billingTimeZone: 'Europe/Berlin' });
-  const tally = await store.ingest([batch([flow(), flow(), flow(), flow({ subscriber: 'isp/out' })]), batch([flow()], 4)]);
-  expect(tally.reports).toMatchObject({ duplicate: 3, stored: 1, withheld: 1 });
-  await store.keepUp();
-  expect(await store.statement({ ...query([], '2025-03', '2025-04'), subscriber: 'isp/ann' })).toMatchObject({
-    applications: [{ service: 'calls', application: 'zoom', proved: { up: 300, down: 3000 }, estimated: { down: 1000 } }],
-    losses: [{ probe: 'mirror', droppedPackets: 9 }],
-  });
-  const { rows } = await store.quality({ subscriber: '', services: [], poorOnly: true, limit: 0 });
-  expect(rows).toMatchObject([{ subscriber: 'isp/ann', side: 'home', cause: 'loss', poorHomeSeconds: 59 }]);
-});
+    const store = await replica(url, { ...STORE_OPTIONS, billingTimeZone: 'Europe/Berlin' });
+    const tally = await store.ingest([
+      batch([flow(), flow(), flow(), flow({ subscriber: 'isp/out' })]),
+      batch([flow()], 4),
+    ]);
+    expect(tally.reports).toMatchObject({ duplicate: 3, stored: 1, withheld: 1 });
+    await store.keepUp();
+    expect(await store.statement({ ...query([], '2025-03', '2025-04'), subscriber: 'isp/ann' })).toMatchObject({
+      applications: [
+        { service: 'calls', application: 'zoom', proved: { up: 300, down: 3000 }, estimated: { down: 1000 } },
+      ],
+      losses: [{ probe: 'mirror', droppedPackets: 9 }],
+    });
+    const { rows } = await store.quality({ subscriber: '', services: [], poorOnly: true, limit: 0 });
+    expect(rows).toMatchObject([{ subscriber: 'isp/ann', side: 'home', cause: 'loss', poorHomeSeconds: 59 }]);
+  },
+);

@@ -27,7 +27,10 @@ export function judgeQuality(quality: FlowQuality, needs: Service['needs']): Jud
     worst = value / need;
     judgement = { poorSide: isHome ? 'home' : 'network', cause };
   };
-  if (measured(quality, Measure.promptSamples, UP) + measured(quality, Measure.promptSamples, DOWN) >= MIN_ROUND_TRIPS) {
+  if (
+    measured(quality, Measure.promptSamples, UP) + measured(quality, Measure.promptSamples, DOWN) >=
+    MIN_ROUND_TRIPS
+  ) {
     const home = meanMs(quality, Measure.promptSamples, DOWN) ?? 0;
     const network = meanMs(quality, Measure.promptSamples, UP) ?? 0;
     weigh('delay', home + network, needs.delayMs, home > network);

@@ -36,7 +36,12 @@ class Path {
   private add(milliseconds: number, fromHome: boolean, protocol: number, payload: Buffer) {
     const frame = new Frame(ip('192.168.0.2', '192.0.2.1', protocol, payload));
     const { length } = frame.bytes;
-    Object.assign(frame, { end: length, wireLength: length, linkType: LinkType.raw, time: TEST_EPOCH + 1000 * milliseconds });
+    Object.assign(frame, {
+      end: length,
+      wireLength: length,
+      linkType: LinkType.raw,
+      time: TEST_EPOCH + 1000 * milliseconds,
+    });
     const packet = new Packet();
     new PacketDecoder().decode(frame, packet);
     this.meter.add(0, fromHome, packet);
@@ -111,13 +116,25 @@ it('times STUN requests from both sides, unless they were repeated', () => {
     stun(1000 * id + 500, NETWORK, 0x0001, 10 + id);
     stun(1000 * id + 510, HOME, 0x0101, 10 + id);
   }
-  expect(path.take()).toMatchObject({ networkRttMs: 250, homeRttMs: 10, judgement: { poorSide: 'network', cause: 'delay' } });
+  expect(path.take()).toMatchObject({
+    networkRttMs: 250,
+    homeRttMs: 10,
+    judgement: { poorSide: 'network', cause: 'delay' },
+  });
 });
 
 it("times QUIC's handshake", () => {
   const path = new Path();
-  const sent = [[0, HOME, 1], [1, HOME, 1], [25, NETWORK, 2], [26, NETWORK, 2], [31, HOME, 3], [90, HOME, 3]] as const;
-  for (const [time, fromHome, id] of sent) path.datagram(time, fromHome, [0xc0], u32(1), [8], u32(id << 24), zeros(1200));
+  const sent = [
+    [0, HOME, 1],
+    [1, HOME, 1],
+    [25, NETWORK, 2],
+    [26, NETWORK, 2],
+    [31, HOME, 3],
+    [90, HOME, 3],
+  ] as const;
+  for (const [time, fromHome, id] of sent)
+    path.datagram(time, fromHome, [0xc0], u32(1), [8], u32(id << 24), zeros(1200));
   expect(path.take()).toMatchObject({ networkRttMs: 25, homeRttMs: 6 });
 });
 

@@ -42,7 +42,9 @@ export class Entries {
       `${parameters.add(`{${JSON.stringify(entries.map(cell)).slice(1, -1)}}`, 'text')}::${type}[]`;
     const columns = [
       column('bigint', ({ hour }) => hour),
-      ...keys.map((_, at) => column(typeof entries[0].keys[at] === 'number' ? 'int' : 'text', (entry) => entry.keys[at])),
+      ...keys.map((_, at) =>
+        column(typeof entries[0].keys[at] === 'number' ? 'int' : 'text', (entry) => entry.keys[at]),
+      ),
       ...values.map((_, at) => column('bigint', (entry) => entry.values[at])),
     ];
     const names = [...keys, ...values].join();

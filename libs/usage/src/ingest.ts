@@ -50,6 +50,7 @@ function count(batch: UsageBatch, boot: ProbeBoot, optOuts: OptOuts, tally: Tall
     const increase = Math.min(total - boot.dropped[at], MAX_COUNT);
     if (increase <= 0) return;
     boot.dropped[at] = total;
-    if (!optOuts.withholds(boot.scope, time)) tally.loss.at(tally.hourOf(time), [boot.scope, boot.probe])[at] += increase;
+    if (!optOuts.withholds(boot.scope, time))
+      tally.loss.at(tally.hourOf(time), [boot.scope, boot.probe])[at] += increase;
   });
 }

@@ -10,7 +10,11 @@ import { Parameters } from './sql.ts';
 export function queryLoss(transaction: Queryable, period: ResolvedPeriod, subscriber: string): Promise<ProbeLoss[]> {
   const parameters = new Parameters();
   const scope = scopeOf(subscriber);
-  const rows = ledgerRows(LOSS, { period, keys: LOSS.keys, grain: 'hour', subscriber: scope, services: [] }, parameters);
+  const rows = ledgerRows(
+    LOSS,
+    { period, keys: LOSS.keys, grain: 'hour', subscriber: scope, services: [] },
+    parameters,
+  );
   const [from, before] = period.whole.hour;
   return transaction.query<ProbeLoss>(
     `select probe, scope, sum(packets) as "droppedPackets", sum(reports) as "droppedReports",

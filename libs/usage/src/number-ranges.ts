@@ -30,7 +30,7 @@ export class NumberRanges {
 
   private boundsUpTo(number: number): number {
     let low = 0;
-    for (let high = this.bounds.length; low < high; ) {
+    for (let high = this.bounds.length; low < high;) {
       const middle = (low + high) >>> 1;
       if (this.bounds[middle] <= number) low = middle + 1;
       else high = middle;

@@ -41,12 +41,13 @@ export function checkTimeZone(name: string): void {
 }
 
 export async function calendarOf(database: Queryable, timeZone: string): Promise<Calendar> {
-  const [{ start }] = await database.query<{ start: number }>(
-    `select extract(epoch from ${startOf('day', 'now()', '$1::text')})::bigint as start`,
-    [timeZone],
-  ).catch((error: unknown) => {
-    throw asUnknownZone(error, timeZone);
-  });
+  const [{ start }] = await database
+    .query<{ start: number }>(`select extract(epoch from ${startOf('day', 'now()', '$1::text')})::bigint as start`, [
+      timeZone,
+    ])
+    .catch((error: unknown) => {
+      throw asUnknownZone(error, timeZone);
+    });
   return { timeZone, hourOffsetSeconds: start % HOUR_SECONDS };
 }
 
@@ -62,13 +63,15 @@ export async function resolvePeriod(database: Queryable, calendar: Calendar, ask
     `json_build_array(extract(epoch from ${from}), extract(epoch from ${before}))`;
   const inside = (grain: Grain): string =>
     `${span(startOf(grain, `(a - interval '1 second')`, '$4::text', 1), startOf(grain, 'b', '$4::text'))} as ${grain}`;
-  const [whole] = await database.query<ResolvedPeriod['whole']>(
-    `select ${span('a', 'b')} as hour, ${inside('day')}, ${inside('month')}
+  const [whole] = await database
+    .query<ResolvedPeriod['whole']>(
+      `select ${span('a', 'b')} as hour, ${inside('day')}, ${inside('month')}
      from (select $1::text::timestamp at time zone $3::text, $2::text::timestamp at time zone $3::text) as bounds (a, b)`,
-    [stated.from || FIRST_TIME, stated.before || LAST_TIME, stated.timeZone, calendar.timeZone],
-  ).catch((error: unknown) => {
-    throw asUnknownZone(error, stated.timeZone);
-  });
+      [stated.from || FIRST_TIME, stated.before || LAST_TIME, stated.timeZone, calendar.timeZone],
+    )
+    .catch((error: unknown) => {
+      throw asUnknownZone(error, stated.timeZone);
+    });
   if (whole.hour[0] >= whole.hour[1]) throw new FlowsieveError('bad-usage', 'the period ends before it begins');
   [stated.from, stated.before].forEach((time, index) => {
     if (time === '' || (whole.hour[index] - calendar.hourOffsetSeconds) % HOUR_SECONDS === 0) return;

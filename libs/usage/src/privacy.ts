@@ -60,7 +60,9 @@ export async function eraseSubscriber(database: Database, subscriber: string): P
       [subscriber],
     );
     // When a home's own gateway was busy is the home's data too. Only the numbers that stop a replay are kept.
-    await transaction.query('update probe_boots set first_report = null, last_report = null where scope = $1', [subscriber]);
+    await transaction.query('update probe_boots set first_report = null, last_report = null where scope = $1', [
+      subscriber,
+    ]);
     let deleted = 0;
     for (const ledger of LEDGERS) deleted += await eraseFrom(transaction, ledger, subscriber);
     return deleted;

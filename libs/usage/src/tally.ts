@@ -96,7 +96,8 @@ export class Tally {
     sums[0] += milliseconds;
     const trouble = TROUBLES.findIndex(({ side, cause }) => side === judgement.poorSide && cause === judgement.cause);
     if (trouble >= 0) sums[1 + trouble] += milliseconds;
-    for (let at = 0; at < Math.min(quality.length, MEASURE_COLUMNS.length); at++) sums[FIRST_MEASURE + at] += quality[at];
+    for (let at = 0; at < Math.min(quality.length, MEASURE_COLUMNS.length); at++)
+      sums[FIRST_MEASURE + at] += quality[at];
   }
 }
 

@@ -10,7 +10,11 @@ import { Parameters } from './sql.ts';
 const MAX_ROWS = 500_000;
 const DIMENSIONS = ['subscriber', 'service', 'application'];
 /** An hour states its offset, since one comes twice when the clocks go back. */
-const TIME_FORMATS: Record<Grain, string> = { hour: 'YYYY-MM-DD"T"HH24:MITZH:TZM', day: 'YYYY-MM-DD', month: 'YYYY-MM' };
+const TIME_FORMATS: Record<Grain, string> = {
+  hour: 'YYYY-MM-DD"T"HH24:MITZH:TZM',
+  day: 'YYYY-MM-DD',
+  month: 'YYYY-MM',
+};
 
 type StoredRow = Partial<Pick<UsageRow, 'time' | 'subscriber' | 'service' | 'application'>> &
   Record<`${'proved' | 'estimated' | 'unknown'}_${'up' | 'down'}` | 'packets' | 'flows', number>;

@@ -25,7 +25,8 @@ const provedDown = async (...request: Parameters<typeof query>) => (await rows(.
 const everything = async () =>
   JSON.stringify(await Promise.all(TABLES.map((table) => database.query(`select * from ${table}`))));
 /** 1,000 RTP packets in one direction, 50 of them lost before the probe. */
-const lossy = (direction: number) => Array.from({ length: 12 }, (_, place) => ({ 8: 1000, 10: 50 })[place - direction] ?? 0);
+const lossy = (direction: number) =>
+  Array.from({ length: 12 }, (_, place) => ({ 8: 1000, 10: 50 })[place - direction] ?? 0);
 
 it('keeps proof, estimates and the unknown apart, up and down as the home sees them', async () => {
   await store.ingest([
@@ -35,7 +36,10 @@ it('keeps proof, estimates and the unknown apart, up and down as the home sees t
       flow({ kind: 'early' }),
       flow({}, { basis: 'protocol', applicationBasis: 'model' }),
       flow({}, { basis: 'model', applicationBasis: 'model' }),
-      flow({}, { service: service('web'), application: 'other', basis: 'unlisted-name', applicationBasis: 'unlisted-name' }),
+      flow(
+        {},
+        { service: service('web'), application: 'other', basis: 'unlisted-name', applicationBasis: 'unlisted-name' },
+      ),
       flow({ subscriber: null }, UNKNOWN),
     ]),
   ]);
@@ -63,7 +67,11 @@ it('counts each report once, however it is repeated, batched and reordered', asy
       const boot = String(run++);
       const before = (await provedDown()) ?? 0;
       for (const sequences of batches) {
-        const delivery = batch(sequences.map((number) => flow({ sequence: number, bytesDown: 2 ** number })), 0, { boot });
+        const delivery = batch(
+          sequences.map((number) => flow({ sequence: number, bytesDown: 2 ** number })),
+          0,
+          { boot },
+        );
         await store.ingest([delivery, delivery]);
       }
       expect(await provedDown()).toBe([...new Set(batches.flat())].reduce((sum, number) => sum + 2 ** number, before));
@@ -75,7 +83,11 @@ it('counts each report once, however it is repeated, batched and reordered', asy
 it('splits a report at the hour, and books a wrong clock at arrival', async () => {
   const countedFrom = at('2025-03-31T23:59:45Z');
   const tally = await store.ingest([
-    batch([flow({ countedFrom, end: countedFrom + 60e6, bytesDown: 1001 }), flow({ countedFrom: 5e6 }), flow({ bytesUp: 2 ** 50 })]),
+    batch([
+      flow({ countedFrom, end: countedFrom + 60e6, bytesDown: 1001 }),
+      flow({ countedFrom: 5e6 }),
+      flow({ bytesUp: 2 ** 50 }),
+    ]),
   ]);
   expect(tally).toMatchObject({ misdated: 1, reports: { stored: 2, implausible: 1 } });
   expect((await rows(['hour'])).map(({ time, proved }) => [time.slice(0, 13), proved?.down])).toEqual([
@@ -154,7 +166,8 @@ it("states a probe's losses once, from counters that come out of order", async (
     await store.ingest([delivery]);
   }
   await store.ingest([batch([flow()], 0, { ...lost(5), boot: 'second' })]);
-  const statement = (from: string) => store.statement({ subscriber: 'isp/ann', period: { from, before: '', timeZone: '' } });
+  const statement = (from: string) =>
+    store.statement({ subscriber: 'isp/ann', period: { from, before: '', timeZone: '' } });
   expect(await statement('2025-03')).toMatchObject({
     period: { from: '2025-03-01T00:00', timeZone: 'UTC' },
     total: { proved: { down: 3000 } },

@@ -12,7 +12,9 @@ export function addressedOnly(sink: 'collectors' | 'switches', host: Host): Filt
     const addressed = flows.filter(({ report }) => report.client !== NO_ADDRESS);
     if (addressed.length < flows.length) {
       left.inc({ sink }, flows.length - addressed.length);
-      host.warn(`reports are not sent to the ${sink}: their probe has no sealing key, or not that of --address-key-file`);
+      host.warn(
+        `reports are not sent to the ${sink}: their probe has no sealing key, or not that of --address-key-file`,
+      );
     }
     return addressed;
   };

@@ -21,7 +21,12 @@ export async function exportFlows(
   for (const { protocol, collector, counters } of exporter.collectors) {
     const labels = { protocol, collector };
     metrics.counterOf('export_sent_records_total', 'Records sent to a collector', () => counters.sentRecords, labels);
-    metrics.counterOf('export_dropped_records_total', 'Records that were not sent', () => counters.droppedRecords, labels);
+    metrics.counterOf(
+      'export_dropped_records_total',
+      'Records that were not sent',
+      () => counters.droppedRecords,
+      labels,
+    );
     metrics.counterOf('export_errors_total', 'Failed look-ups and sends, and refusals', () => counters.errors, labels);
   }
   const addressed = addressedOnly('collectors', host);
@@ -29,7 +34,8 @@ export async function exportFlows(
   return (flows) => {
     exporter.send(addressed(flows));
     exporter.collectors.forEach(({ protocol, collector, counters }, index) => {
-      if (counters.errors > errorsSeen[index]) host.warn(`could not send to ${collector}`, { protocol, cause: counters.lastError });
+      if (counters.errors > errorsSeen[index])
+        host.warn(`could not send to ${collector}`, { protocol, cause: counters.lastError });
       errorsSeen[index] = counters.errors;
     });
   };

@@ -27,7 +27,10 @@ export const exporter = defineService({
     const hasCollectors = given.ipfix.length + given.netflow.length > 0;
     const hasSwitches = given.openflow.length > 0;
     if ((hasCollectors || hasSwitches) && !addressKey) {
-      throw new FlowsieveError('bad-usage', '--ipfix, --netflow and --openflow send addresses, so they need --address-key-file');
+      throw new FlowsieveError(
+        'bad-usage',
+        '--ipfix, --netflow and --openflow send addresses, so they need --address-key-file',
+      );
     }
     await host.persist('reach the database', () => database.query('select'));
     const store = await UsageStore.open(database, given);
@@ -42,7 +45,13 @@ export const exporter = defineService({
       addressKey: hasCollectors ? addressKey : undefined,
       async handle(batches) {
         const tally = await store.ingest(
-          batches.map(({ probe, scope, origin, flows }) => ({ probe, scope, boot: origin.boot, losses: origin, flows })),
+          batches.map(({ probe, scope, origin, flows }) => ({
+            probe,
+            scope,
+            boot: origin.boot,
+            losses: origin,
+            flows,
+          })),
         );
         metrics.add(tally);
         // After the commit, so that a collector gets no report twice and none of a subscriber who has opted out.

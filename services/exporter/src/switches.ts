@@ -27,7 +27,9 @@ export async function programSwitches(
     addressKey,
     handle(batches) {
       const flows = batches.flatMap((batch) => batch.flows);
-      controller.send(addressed(flows.filter(({ report }) => !optOuts.withholds(report.subscriber, report.countedFrom))));
+      controller.send(
+        addressed(flows.filter(({ report }) => !optOuts.withholds(report.subscriber, report.countedFrom))),
+      );
     },
   });
 }
@@ -41,12 +43,17 @@ function observe({ switches }: SdnController, host: Host): void {
   metrics.gaugeOf('sdn_ready_switches', 'Those that take rules now', sum('isReady'));
   metrics.gaugeOf('sdn_rules', 'Rules that the switches should have now', sum('rules'));
   metrics.counterOf('sdn_added_rules_total', 'Rules sent to a switch, renewals included', sum('addedRules'));
-  metrics.counterOf('sdn_dropped_verdicts_total', 'Verdicts that found the limit of rules reached', sum('droppedVerdicts'));
+  metrics.counterOf(
+    'sdn_dropped_verdicts_total',
+    'Verdicts that found the limit of rules reached',
+    sum('droppedVerdicts'),
+  );
   metrics.counterOf('sdn_errors_total', 'Lost connections, and messages that a switch refused', sum('errors'));
   const errorsSeen = switches.map(() => 0);
   setInterval(() => {
     switches.forEach(({ target, counters }, index) => {
-      if (counters.errors > errorsSeen[index]) host.warn('an OpenFlow switch failed', { target, cause: counters.lastError });
+      if (counters.errors > errorsSeen[index])
+        host.warn('an OpenFlow switch failed', { target, cause: counters.lastError });
       errorsSeen[index] = counters.errors;
     });
   }, WARNING_MILLISECONDS).unref();

@@ -1,4 +1,4 @@
-import { DOWN, Measure, UP } from '@flowsieve/quality';
+import { DOWN, Measure, QUALITY_LENGTH, UP } from '@flowsieve/quality';
 import type { Metrics } from '@flowsieve/runtime';
 import { type Entry, Evidence, FIRST_MEASURE, type Tally, TROUBLES } from '@flowsieve/usage';
 
@@ -48,12 +48,29 @@ export class TallyMetrics {
   constructor(metrics: Metrics) {
     this.metrics = metrics;
     for (const outcome of this.outcomes) {
-      metrics.counterOf('usage_reports_total', 'Numbered reports, by what became of them', () => this.reports[outcome], { outcome });
+      metrics.counterOf(
+        'usage_reports_total',
+        'Numbered reports, by what became of them',
+        () => this.reports[outcome],
+        { outcome },
+      );
     }
-    metrics.counterOf('usage_misdated_reports_total', "Reports booked at arrival, as their probe's clock is wrong", () => this.misdated);
+    metrics.counterOf(
+      'usage_misdated_reports_total',
+      "Reports booked at arrival, as their probe's clock is wrong",
+      () => this.misdated,
+    );
     LOSS_KINDS.forEach((kind, at) => {
-      metrics.counterOf(`usage_lost_${kind}_total`, `The ${kind} that probes say they have dropped`, () => this.lost[at]);
+      metrics.counterOf(
+        `usage_lost_${kind}_total`,
+        `The ${kind} that probes say they have dropped`,
+        () => this.lost[at],
+      );
     });
+    // Dashboards and alerts find every counter from the start.
+    const zeros = (length: number): number[] => new Array<number>(length).fill(0);
+    this.usage.add([{ hour: 0, keys: ['', '', '', Evidence.unknown], values: zeros(4) }]);
+    this.quality.add([{ hour: 0, keys: ['', 'unknown'], values: zeros(FIRST_MEASURE + QUALITY_LENGTH) }]);
     metrics.beforeScrape(() => {
       this.exposeUsage();
       this.exposeQuality();
@@ -87,19 +104,52 @@ export class TallyMetrics {
   private exposeQuality(): void {
     for (const { keys, values } of this.quality.take()) {
       const service = String(keys[0]);
-      this.count('quality_judged_seconds_total', "Flows' time that was held against the service's needs", { service }, values[0] / 1e3);
+      this.count(
+        'quality_judged_seconds_total',
+        "Flows' time that was held against the service's needs",
+        { service },
+        values[0] / 1e3,
+      );
       TROUBLES.forEach(({ side, cause }, at) => {
-        this.count('quality_poor_seconds_total', 'The part of it that missed them', { service, side, cause }, values[1 + at] / 1e3);
+        this.count(
+          'quality_poor_seconds_total',
+          'The part of it that missed them',
+          { service, side, cause },
+          values[1 + at] / 1e3,
+        );
       });
       for (const { offset, direction, side } of DIRECTIONS) {
         const sum = (measure: number): number => values[FIRST_MEASURE + measure + offset];
-        const [bySide, byWay] = [{ service, side }, { service, direction }];
-        this.count('quality_rtt_seconds_total', 'The sum of round-trip times', bySide, sum(Measure.rttMicroseconds) / 1e6);
+        const [bySide, byWay] = [
+          { service, side },
+          { service, direction },
+        ];
+        this.count(
+          'quality_rtt_seconds_total',
+          'The sum of round-trip times',
+          bySide,
+          sum(Measure.rttMicroseconds) / 1e6,
+        );
         this.count('quality_rtt_samples_total', 'Round trips that were timed', bySide, sum(Measure.rttSamples));
-        this.count('quality_jitter_seconds_total', "The sum of RTP's jitter samples", byWay, sum(Measure.jitterMicroseconds) / 1e6);
+        this.count(
+          'quality_jitter_seconds_total',
+          "The sum of RTP's jitter samples",
+          byWay,
+          sum(Measure.jitterMicroseconds) / 1e6,
+        );
         this.count('quality_jitter_samples_total', 'Their number', byWay, sum(Measure.jitterSamples));
-        this.count('quality_packets_total', 'TCP segments and RTP packets that were sent', byWay, sum(Measure.numbered) + sum(Measure.missed));
-        this.count('quality_lost_packets_total', 'Those that were lost or sent again', byWay, sum(Measure.missed) + sum(Measure.repeated));
+        this.count(
+          'quality_packets_total',
+          'TCP segments and RTP packets that were sent',
+          byWay,
+          sum(Measure.numbered) + sum(Measure.missed),
+        );
+        this.count(
+          'quality_lost_packets_total',
+          'Those that were lost or sent again',
+          byWay,
+          sum(Measure.missed) + sum(Measure.repeated),
+        );
       }
     }
   }

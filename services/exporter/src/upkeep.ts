@@ -8,7 +8,10 @@ const PAUSE_MILLISECONDS = 15_000;
 /** Folds the journals and deletes what is past its retention, until the service stops. */
 export function keepUp(store: UsageStore, host: Host): void {
   const { metrics, stopping } = host;
-  const finished = metrics.gauge('usage_upkeep_timestamp_seconds', 'When folding and expiry last had nothing left to do');
+  const finished = metrics.gauge(
+    'usage_upkeep_timestamp_seconds',
+    'When folding and expiry last had nothing left to do',
+  );
   finished.setToCurrentTime();
   const run = async (): Promise<void> => {
     while (!stopping.aborted) {
