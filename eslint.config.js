@@ -1,6 +1,7 @@
 import eslint from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
+import { importRules } from './eslint.imports.js';
 
 export default defineConfig(
   { ignores: ['**/dist/', '**/generated/'] },
@@ -9,7 +10,7 @@ export default defineConfig(
   {
     files: ['**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],
-    languageOptions: { parserOptions: { project: 'tsconfig.lint.json' } },
+    languageOptions: { parserOptions: { project: 'tsconfig.json' } },
     rules: {
       eqeqeq: ['error', 'always', { null: 'ignore' }],
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
@@ -17,4 +18,5 @@ export default defineConfig(
     },
   },
   { files: ['**/*.test.ts'], rules: { '@typescript-eslint/explicit-function-return-type': 'off' } },
+  importRules,
 );
