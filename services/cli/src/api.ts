@@ -13,33 +13,47 @@ export type Basis = 'server-name' | 'http-host' | 'dns' | 'address' | 'protocol'
 
 /** A row of `flowsieve classify --format ndjson`. What is unknown is null. */
 export interface Flow {
-  /** The path as given, or `-` for bytes and streams. */
+  /** The path as given, or `-` for standard input, bytes and streams. */
   capture: string;
   /** `tcp`, `udp`, `icmp` and so on, or the IP protocol number. */
   protocol: string;
+  /** The address of the end that began the flow. */
   client: string;
+  /** 0 for a protocol without ports. */
   client_port: number;
+  /** The other end's address. */
   server: string;
+  /** 0 for a protocol without ports. */
   server_port: number;
-  /** ISO 8601 in UTC, with microseconds. */
+  /** Of the first packet: ISO 8601 in UTC, with microseconds. */
   start: string;
+  /** Of the last packet. */
   end: string;
-  /** IP packets and IP bytes, in both directions. */
+  /** IP packets in both directions, retransmissions included. */
   packets: number;
+  /** Their IP bytes. In a tunnel, those of the inner packets. */
   bytes: number;
+  /** From TLS, QUIC or HTTP, or else from the DNS answer that led to the flow. */
   server_name: string | null;
+  /** The service's class, such as `entertainment`. */
   class: string | null;
+  /** Such as `video-streaming`. */
   service: string | null;
+  /** Such as `netflix`. `other` is one that the catalog does not list. */
   application: string | null;
-  /** Of the service, from 0 to 1. */
+  /** Of the service: the model's calibrated estimate, 1 for a rule, and 0.5 for `unlisted-name`. */
   confidence: number | null;
+  /** What gave the service: `server-name`, `http-host`, `dns`, `address`, `protocol`, `unlisted-name` or `model`. */
   basis: Basis | null;
-  /** The catalog's mark for the service. */
+  /** The catalog's mark for the service. It is not what the packets carried. */
   dscp: number | null;
+  /** What gave the application. A rule may give the service and a model the application. */
   application_basis: Basis | null;
-  /** From the client, and from the server. */
+  /** From the client. */
   bytes_up: number;
+  /** From the server. */
   bytes_down: number;
+  /** The tags, session or tunnel, such as `vlan:10.200` or `pppoe:7`. Plain traffic has none. */
   subscriber: string | null;
 }
 

@@ -5,21 +5,17 @@ import { addExamples } from './options.ts';
 import { stopOrExit, stopSignal } from './stop.ts';
 import { ExitCode, reportError } from './terminal.ts';
 
-const EXIT_CODES = `
-Exit codes:
-  0    success
-  ${ExitCode.failure}    bad input, a limit, or something that cannot be reached
-  ${ExitCode.usage}    a wrong call
-  130  stopped by Ctrl-C (143 by SIGTERM)`;
+type Definitions = readonly ((program: Command) => void)[];
 
-export function runProgram(definitions: readonly ((program: Command) => void)[]): void {
-  // A reader that has seen enough, such as `head`, is no failure.
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (stopSignal.aborted) return;
-    if (error.code !== 'EPIPE') reportError(new FlowsieveError('unavailable', `standard output: ${error.message}`));
-    stopOrExit();
-  });
+export const EXIT_CODES = {
+  0: 'success, also when the reader of the output closes it early',
+  [ExitCode.failure]: 'bad input, a limit, or something that cannot be reached',
+  [ExitCode.usage]: 'a wrong call',
+  130: 'cut short by Ctrl-C',
+  143: 'cut short by SIGTERM',
+};
 
+export function createProgram(definitions: Definitions): Command {
   const program = new Command('flowsieve').description(manifest.description).version(manifest.version).exitOverride();
   addExamples(
     program,
@@ -28,10 +24,27 @@ export function runProgram(definitions: readonly ((program: Command) => void)[])
     'flowsieve up',
     'flowsieve help classify',
   );
-  program.addHelpText('after', EXIT_CODES);
+  const exitCodes = Object.entries(EXIT_CODES).map(([code, meaning]) => `\n  ${code.padEnd(5)}${meaning}`);
+  program.addHelpText('after', `\nExit codes:${exitCodes.join('')}`);
   for (const define of definitions) define(program);
-  program.parseAsync(process.argv.slice(2), { from: 'user' }).catch((error: unknown) => {
-    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : ExitCode.usage;
-    else reportError(error);
+  return program;
+}
+
+export function runProgram(definitions: Definitions): void {
+  // A reader that has seen enough, such as `head`, is no failure.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (stopSignal.aborted) return;
+    if (error.code !== 'EPIPE') reportError(new FlowsieveError('unavailable', `standard output: ${error.message}`));
+    stopOrExit();
   });
+
+  // Commander's own `help` goes one level deep, and misses the options that a command adds once it is chosen.
+  const given = process.argv.slice(2);
+  const args = given[0] === 'help' ? [...given.slice(1), '--help'] : given;
+  createProgram(definitions)
+    .parseAsync(args, { from: 'user' })
+    .catch((error: unknown) => {
+      if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : ExitCode.usage;
+      else reportError(error);
+    });
 }
