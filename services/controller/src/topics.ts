@@ -1,4 +1,5 @@
 import type { Bus } from '@flowsieve/bus';
+import { UNKNOWN_SERVICE } from '@flowsieve/catalog';
 import type { CatalogFeed } from '@flowsieve/catalog-client';
 import {
   applicationClassifierGroup,
@@ -7,7 +8,6 @@ import {
   REPORTS_TOPIC,
   SERVICE_CLASSIFIER_GROUP,
   serviceTopic,
-  UNKNOWN_SERVICE,
 } from '@flowsieve/reports';
 import type { Host } from '@flowsieve/runtime';
 import type { Subscription } from '@flowsieve/workloads';
