@@ -1,8 +1,8 @@
 import { FlowsieveError } from '@flowsieve/errors';
-import type { FlowReport, TrackerOptions } from '@flowsieve/flows';
+import type { TrackerOptions } from '@flowsieve/flows';
 import { GatewayMarker, MarkTable, openNftables, tableName } from '@flowsieve/marking';
+import type { LabelledFlow } from '@flowsieve/models';
 import type { Host } from '@flowsieve/runtime';
-import { type ModelSource, serveServiceLevel, startBackend } from '@flowsieve/serving';
 import * as z from 'zod';
 
 const DELAY_BUCKET_SECONDS = [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1];
@@ -11,7 +11,7 @@ export const markingSettings = z.object({
   mark: z.boolean().default(false).describe("set the DSCP of the interface's flows, through nftables"),
 });
 
-export interface MarkingContext extends ModelSource {
+export interface MarkingContext {
   /** Undefined for a file. */
   interfaceName: string | undefined;
 }
@@ -19,8 +19,8 @@ export interface MarkingContext extends ModelSource {
 export interface Marking {
   /** Its observer counts packets against their class's allowance, and fills in each report's `appliedDscp`. */
   trackerOptions: Required<Pick<TrackerOptions, 'observers'>>;
-  /** Takes the tracker's own reports, of any kind. It never waits for the kernel. */
-  mark(reports: readonly FlowReport[]): void;
+  /** Takes the labels of the tracker's own reports, and needs none for final ones. It never waits for the kernel. */
+  mark(flows: readonly LabelledFlow[]): void;
 }
 
 export async function startMarking(
@@ -35,14 +35,7 @@ export async function startMarking(
   const table = await createTable(tableName(context.interfaceName), host);
   const marker = new GatewayMarker(table);
   exposeCounters(table, marker, host);
-  const backend = await startBackend({ backend: 'wasm', requireGpu: false }, host);
-  const level = await serveServiceLevel(context, backend, host);
-  return {
-    trackerOptions: { observers: [marker] },
-    mark(reports) {
-      marker.apply(level.label(reports.filter((report) => marker.awaits(report))));
-    },
-  };
+  return { trackerOptions: { observers: [marker] }, mark: marker.apply.bind(marker) };
 }
 
 async function createTable(name: string, host: Host): Promise<MarkTable> {

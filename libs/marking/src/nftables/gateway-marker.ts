@@ -63,11 +63,6 @@ export class GatewayMarker implements PacketObserver {
     this.flowsByReport.set(report, flow);
   }
 
-  /** Whether this report's label could change a mark, and so is worth a model's time. */
-  awaits(report: FlowReport): boolean {
-    return this.flowsByReport.get(report)?.awaited === report;
-  }
-
   /** Takes labels in any order: one for a flow that has ended, or has been reported again, is out of date. */
   apply(labelled: readonly LabelledFlow[]): void {
     for (const verdict of labelled) {
