@@ -2,47 +2,55 @@ import { EventEmitter, once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Bus, Consumer, Handler, Message } from './bus.ts';
-import { retry } from './retry.ts';
+import { handleUntilDone } from './retry.ts';
 
-/** Past this, a producer waits for the slowest group. A topic that no group reads drops its oldest messages. */
+/** Past this, a producer waits for the slowest group. A queue that no group reads drops its oldest messages. */
 const MAX_QUEUED_BYTES = 8 << 20;
 const MAX_BATCH_BYTES = 1 << 20;
 
 class Queue extends EventEmitter<{ change: [] }> {
   readonly messages: Message[] = [];
-  bytes = 0;
-  isRead = false;
+  /** Taken, and not yet handled. */
+  inHand = 0;
+  /** How many consumers a producer waits for. */
+  members = 0;
+  private bytes = 0;
+
+  constructor() {
+    super();
+    this.setMaxListeners(0);
+  }
+
+  get isFull(): boolean {
+    return this.bytes > MAX_QUEUED_BYTES;
+  }
 
   push(message: Message): void {
     this.messages.push(message);
     this.bytes += message.value.length;
-    while (!this.isRead && this.bytes > MAX_QUEUED_BYTES) this.remove(1);
+    while (this.members === 0 && this.isFull) this.take();
     this.emit('change');
   }
 
-  peek(): Message[] {
+  take(): Message[] {
     let count = 0;
-    for (let bytes = 0; count < this.messages.length && bytes < MAX_BATCH_BYTES; count++) {
-      bytes += this.messages[count].value.length;
-    }
-    return this.messages.slice(0, count);
-  }
-
-  remove(count: number): void {
-    for (const { value } of this.messages.splice(0, count)) this.bytes -= value.length;
+    let bytes = 0;
+    while (count < this.messages.length && bytes < MAX_BATCH_BYTES) bytes += this.messages[count++].value.length;
+    this.bytes -= bytes;
     this.emit('change');
+    return this.messages.splice(0, count);
   }
 }
 
 /** Holds a topic's messages until its first group comes. */
 const NO_GROUP = '';
 
-/** A bus within one process. A group has one consumer, which takes all that is queued before it stops. */
+/** A bus within one process. A consumer takes all that is queued before it stops, since nothing outlasts the process. */
 export class MemoryBus implements Bus {
   private readonly log: Logger;
   /** By topic, then by group. */
   private readonly queues = new Map<string, Map<string, Queue>>();
-  private readonly followers = new Set<{ topics: readonly string[]; handler: Handler }>();
+  private readonly followers = new Map<Queue, readonly string[]>();
 
   constructor(log: Logger) {
     this.log = log;
@@ -50,13 +58,11 @@ export class MemoryBus implements Bus {
 
   async produce(messages: readonly Message[]): Promise<void> {
     for (const message of messages) {
-      for (const queue of this.groupsOf(message.topic).values()) {
-        while (queue.isRead && queue.bytes > MAX_QUEUED_BYTES) await once(queue, 'change');
+      for (const queue of [...this.groupsOf(message.topic).values()]) {
+        while (queue.members > 0 && queue.isFull) await once(queue, 'change');
         queue.push(message);
       }
-    }
-    for (const { topics, handler } of this.followers) {
-      await handler(messages.filter(({ topic }) => topics.includes(topic)));
+      for (const [queue, topics] of this.followers) if (topics.includes(message.topic)) queue.push(message);
     }
   }
 
@@ -65,28 +71,14 @@ export class MemoryBus implements Bus {
     const queue = groups.get(group) ?? groups.get(NO_GROUP) ?? new Queue();
     groups.delete(NO_GROUP);
     groups.set(group, queue);
-    queue.setMaxListeners(0).isRead = true;
-    const stopping = new AbortController();
-    const warn = (error: unknown): void => {
-      this.log.warn({ group, err: error }, 'messages could not be handled');
-    };
-    const done = this.deliver(queue, handler, stopping.signal, warn).catch(warn);
-    return {
-      isRunning: true,
-      async stop() {
-        stopping.abort();
-        queue.emit('change');
-        await done;
-        queue.isRead = false;
-        queue.emit('change');
-      },
-    };
+    queue.members++;
+    return read(queue, handler, this.log.child({ group }), () => queue.members--);
   }
 
   follow(topics: readonly string[], handler: Handler): Promise<Consumer> {
-    const follower = { topics, handler };
-    this.followers.add(follower);
-    return Promise.resolve({ isRunning: true, stop: () => Promise.resolve(void this.followers.delete(follower)) });
+    const queue = new Queue();
+    this.followers.set(queue, topics);
+    return Promise.resolve(read(queue, handler, this.log, () => this.followers.delete(queue)));
   }
 
   ensureTopics(topics: readonly string[]): Promise<void> {
@@ -100,7 +92,8 @@ export class MemoryBus implements Bus {
 
   lag(group: string, topic: string): Promise<number> {
     const groups = this.groupsOf(topic);
-    return Promise.resolve((groups.get(group) ?? groups.get(NO_GROUP))?.messages.length ?? 0);
+    const queue = groups.get(group) ?? groups.get(NO_GROUP);
+    return Promise.resolve(queue ? queue.messages.length + queue.inHand : 0);
   }
 
   close(): Promise<void> {
@@ -112,20 +105,40 @@ export class MemoryBus implements Bus {
     this.queues.set(topic, groups);
     return groups;
   }
+}
 
-  private async deliver(
-    queue: Queue,
-    handler: Handler,
-    stopping: AbortSignal,
-    warn: (error: Error) => void,
-  ): Promise<void> {
-    while (queue.messages.length > 0 || !stopping.aborted) {
-      if (queue.messages.length === 0) await once(queue, 'change');
-      // Lets timers and sockets have their turn between batches.
-      await nextTurn();
-      const batch = queue.peek();
-      if (batch.length > 0) await retry(() => handler(batch), stopping, warn);
-      queue.remove(batch.length);
+function read(queue: Queue, handler: Handler, log: Logger, leave: () => void): Consumer {
+  const stopping = new AbortController();
+  const done = deliver(queue, handler, stopping.signal, log).then(() => {
+    leave();
+    queue.emit('change');
+  });
+  return {
+    isRunning: true,
+    stop() {
+      stopping.abort();
+      queue.emit('change');
+      return done;
+    },
+  };
+}
+
+async function deliver(queue: Queue, handler: Handler, stopping: AbortSignal, log: Logger): Promise<void> {
+  while (queue.messages.length > 0 || !stopping.aborted) {
+    if (queue.messages.length === 0) await once(queue, 'change');
+    // Lets timers and sockets have their turn between batches.
+    await nextTurn();
+    if (queue.messages.length === 0) continue;
+    const batch = queue.take();
+    queue.inHand += batch.length;
+    try {
+      await handleUntilDone(handler, batch, stopping, log);
+    } catch {
+      for (const message of batch) queue.push(message);
+      log.warn({ messages: queue.messages.length }, 'stopped with messages that could not be handled');
+      return;
+    } finally {
+      queue.inHand -= batch.length;
     }
   }
 }

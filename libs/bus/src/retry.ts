@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import type { Handler, Message } from './bus.ts';
 
 const FIRST_PAUSE_MILLISECONDS = 100;
 const LONGEST_PAUSE_MILLISECONDS = 5000;
@@ -18,4 +20,20 @@ export async function retry<Result>(
       await sleep(pause * (0.5 + Math.random() / 2), undefined, { signal });
     }
   }
+}
+
+/** Throws only if the handler fails after `stopping` has aborted. */
+export function handleUntilDone(
+  handler: Handler,
+  messages: Message[],
+  stopping: AbortSignal,
+  log: Logger,
+): Promise<void> {
+  return retry(
+    () => handler(messages),
+    stopping,
+    ({ message }) => {
+      log.warn({ cause: message }, 'messages could not be handled; will try again');
+    },
+  );
 }

@@ -1,16 +1,19 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Consumer as KafkaConsumer, EachBatchPayload, Kafka, TopicPartitionOffset } from 'kafkajs';
+import type { Consumer as KafkaConsumer, EachBatchPayload, KafkaMessage, TopicPartitionOffset } from 'kafkajs';
 import type { Logger } from 'pino';
 import type { Consumer, Handler, Message } from '../bus.ts';
-import { retry } from '../retry.ts';
+import { handleUntilDone, retry } from '../retry.ts';
+import { type Access, Link } from './link.ts';
 
 /** A commit for each batch would add a round trip to every verdict. A crash repeats at most this much work. */
 const COMMIT_MILLISECONDS = 500;
-const HEARTBEAT_MILLISECONDS = 3000;
+const HEARTBEAT_MILLISECONDS = 2000;
 /** How long a killed member's partitions lie idle. */
-const SESSION_MILLISECONDS = 15_000;
+const SESSION_MILLISECONDS = 8000;
 /** How long the broker holds a fetch that finds nothing. Longer is cheaper when idle, but delays a stop. */
 const FETCH_WAIT_MILLISECONDS = 3000;
+/** For the last commit and the leaving of the group, which a broker that is away must not hold up. */
+const LEAVE_MILLISECONDS = FETCH_WAIT_MILLISECONDS + 3000;
 const MAX_FETCH_BYTES = 2 << 20;
 /** Partitions whose messages may share one call of the handler. */
 const PARTITIONS_AT_ONCE = 32;
@@ -25,8 +28,7 @@ export interface Membership {
 
 /** One member of a consumer group, which joins again after any failure until it is stopped. */
 export class GroupMember implements Consumer {
-  isRunning = false;
-  private readonly kafka: Kafka;
+  private readonly access: Access;
   private readonly membership: Membership;
   private readonly log: Logger;
   private readonly stopping = new AbortController();
@@ -35,10 +37,12 @@ export class GroupMember implements Consumer {
   private readonly handled = new Map<string, TopicPartitionOffset>();
   private nextCall: { messages: Message[]; result: Promise<void> } | undefined;
   private lastCall: Promise<unknown> = Promise.resolve();
+  /** Set from joining the group until the session's end. */
+  private joined: KafkaConsumer | undefined;
   private commitTimer: NodeJS.Timeout | undefined;
 
-  constructor(kafka: Kafka, membership: Membership, log: Logger) {
-    this.kafka = kafka;
+  constructor(access: Access, membership: Membership, log: Logger) {
+    this.access = access;
     this.membership = membership;
     this.log = log.child({ group: membership.group });
     for (const position of membership.followFrom ?? []) this.advance(position);
@@ -51,6 +55,10 @@ export class GroupMember implements Consumer {
     ).catch(() => undefined);
   }
 
+  get isRunning(): boolean {
+    return this.joined !== undefined;
+  }
+
   stop(): Promise<void> {
     this.stopping.abort();
     return this.done;
@@ -58,10 +66,34 @@ export class GroupMember implements Consumer {
 
   /** Returns when stopped, and throws when kafkajs gives up. */
   private async runSession(): Promise<void> {
-    const { group, topics, followFrom } = this.membership;
     const { signal } = this.stopping;
-    const consumer = this.kafka.consumer({
-      groupId: group,
+    const link = new Link(this.access, this.log);
+    const consumer = this.createConsumer(link);
+    let end!: (cause: unknown) => void;
+    const ended = new Promise((resolve) => (end = resolve));
+    signal.addEventListener('abort', end);
+    consumer.on(consumer.events.CRASH, ({ payload }) => {
+      end(payload.error);
+    });
+    const joining = this.join(consumer).catch(end);
+    const cause = await ended;
+    signal.removeEventListener('abort', end);
+    await this.lastCall;
+    await nextTurn();
+    const deadline = setTimeout(link.cut.bind(link), signal.aborted ? LEAVE_MILLISECONDS : 0);
+    await joining;
+    if (signal.aborted) await this.commit();
+    await consumer.disconnect().catch(() => undefined);
+    this.joined = undefined;
+    clearTimeout(deadline);
+    this.cancelCommit();
+    link.cut();
+    if (!signal.aborted) throw cause;
+  }
+
+  private createConsumer({ kafka }: Link): KafkaConsumer {
+    const consumer = kafka.consumer({
+      groupId: this.membership.group,
       allowAutoTopicCreation: false,
       heartbeatInterval: HEARTBEAT_MILLISECONDS,
       sessionTimeout: SESSION_MILLISECONDS,
@@ -69,39 +101,28 @@ export class GroupMember implements Consumer {
       maxBytes: MAX_FETCH_BYTES,
       retry: { retries: 4, restartOnFailure: () => Promise.resolve(false) },
     });
-    const { promise: ended, resolve: end } = withResolver<unknown>();
-    signal.addEventListener('abort', end);
-    consumer.on(consumer.events.CRASH, ({ payload }) => {
-      end(payload.error);
-    });
+    consumer.on(consumer.events.REBALANCING, () => void this.commit());
     consumer.on(consumer.events.GROUP_JOIN, () => {
-      this.isRunning = true;
+      this.joined = consumer;
       // The partitions may be another member's now, and ours start again from their commits.
-      if (!followFrom) this.handled.clear();
+      if (!this.membership.followFrom) this.handled.clear();
       for (const position of this.handled.values()) consumer.seek(position);
     });
-    try {
-      await consumer.connect();
-      await consumer.subscribe({ topics: [...topics], fromBeginning: true });
-      await consumer.run({
-        autoCommit: false,
-        eachBatchAutoResolve: false,
-        partitionsConsumedConcurrently: PARTITIONS_AT_ONCE,
-        eachBatch: (payload) => this.takeBatch(consumer, payload),
-      });
-      const cause = await ended;
-      if (!signal.aborted) throw cause;
-      await this.lastCall;
-      await nextTurn();
-      await this.commit(consumer);
-    } finally {
-      this.isRunning = false;
-      signal.removeEventListener('abort', end);
-      await consumer.disconnect();
-    }
+    return consumer;
   }
 
-  private async takeBatch(consumer: KafkaConsumer, payload: EachBatchPayload): Promise<void> {
+  private async join(consumer: KafkaConsumer): Promise<void> {
+    await consumer.connect();
+    await consumer.subscribe({ topics: [...this.membership.topics], fromBeginning: true });
+    await consumer.run({
+      autoCommit: false,
+      eachBatchAutoResolve: false,
+      partitionsConsumedConcurrently: PARTITIONS_AT_ONCE,
+      eachBatch: (payload) => this.takeBatch(payload),
+    });
+  }
+
+  private async takeBatch(payload: EachBatchPayload): Promise<void> {
     const { batch } = payload;
     const { topic, partition } = batch;
     if (this.stopping.signal.aborted) {
@@ -111,13 +132,13 @@ export class GroupMember implements Consumer {
     // A slow handler must not cost the membership. kafkajs meets a failed heartbeat again after the batch.
     const heartbeats = setInterval(() => void payload.heartbeat().catch(() => undefined), HEARTBEAT_MILLISECONDS);
     try {
-      await this.handleTogether(batch.messages.map(({ value }) => ({ topic, value: value ?? Buffer.alloc(0) })));
+      await this.handleTogether(batch.messages.map((message) => messageOf(topic, message)));
     } finally {
       clearInterval(heartbeats);
     }
     payload.resolveOffset(batch.lastOffset());
     this.advance({ topic, partition, offset: String(BigInt(batch.lastOffset()) + 1n) });
-    this.commitTimer ??= setTimeout(() => void this.commit(consumer), COMMIT_MILLISECONDS);
+    this.commitSoon();
   }
 
   /** Joins the messages to those of the other partitions that wait for the handler. */
@@ -127,7 +148,7 @@ export class GroupMember implements Consumer {
       const result = this.lastCall.then(async () => {
         await nextTurn();
         this.nextCall = undefined;
-        await this.membership.handler(waiting);
+        await handleUntilDone(this.membership.handler, waiting, this.stopping.signal, this.log);
       });
       this.nextCall = { messages: waiting, result };
       this.lastCall = result.catch(() => undefined);
@@ -140,21 +161,31 @@ export class GroupMember implements Consumer {
     this.handled.set(`${position.topic}/${position.partition}`, position);
   }
 
-  /** A failed commit loses nothing: it means a rebalance or an outage, after which the messages come again. */
-  private async commit(consumer: KafkaConsumer): Promise<void> {
+  private commitSoon(): void {
+    if (this.joined) this.commitTimer ??= setTimeout(() => void this.commit(), COMMIT_MILLISECONDS);
+  }
+
+  private cancelCommit(): void {
     clearTimeout(this.commitTimer);
     this.commitTimer = undefined;
+  }
+
+  /** A failed commit loses nothing: at worst the messages come again. */
+  private async commit(): Promise<void> {
+    this.cancelCommit();
     if (this.membership.followFrom || this.handled.size === 0) return;
     try {
-      await consumer.commitOffsets([...this.handled.values()]);
+      await this.joined?.commitOffsets([...this.handled.values()]);
     } catch (error) {
-      this.log.info({ cause: (error as Error).message }, 'offsets were not committed');
+      this.log.debug({ cause: (error as Error).message }, 'offsets were not committed');
+      this.commitSoon();
     }
   }
 }
 
-/** Node 20 lacks `Promise.withResolvers`. */
-function withResolver<Value>(): { promise: Promise<Value>; resolve: (value: Value) => void } {
-  let resolve!: (value: Value) => void;
-  return { promise: new Promise<Value>((settle) => (resolve = settle)), resolve };
+function messageOf(topic: string, { value, headers = {} }: KafkaMessage): Message {
+  const message: Message = { topic, value: value ?? Buffer.alloc(0) };
+  const entries = Object.entries(headers);
+  if (entries.length > 0) message.headers = Object.fromEntries(entries.map(([name, text]) => [name, String(text)]));
+  return message;
 }

@@ -1,19 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { ConnectionOptions } from 'node:tls';
-import { FlowsieveError } from '@flowsieve/errors';
-import kafkajs, { type Admin, type Kafka, type Producer, type SASLOptions } from 'kafkajs';
+import kafkajs, { type Admin, type Producer } from 'kafkajs';
 import type { Logger } from 'pino';
 import type { Bus, Consumer, Handler, Message } from '../bus.ts';
+import { retry } from '../retry.ts';
 import { runsWithin } from '../runs-within.ts';
 import { GroupMember } from './group-member.ts';
-import { quietIdleTimers } from './quiet-timers.ts';
+import type { Access } from './link.ts';
+import { RenewedClient } from './renewed-client.ts';
 
-export interface KafkaOptions {
-  brokers: string[];
-  tls?: ConnectionOptions;
-  sasl?: { mechanism: 'plain' | 'scram-sha-256' | 'scram-sha-512'; username: string; password: string };
-  /** For the topics that this client has to create. Without `replicas`, the broker's default holds. */
+export interface KafkaOptions extends Access {
+  /** For the topics that this client has to create. Without `replicas`, each broker gets one, up to three. */
   newTopics: { partitions: number; replicas?: number; retentionHours: number };
 }
 
@@ -21,142 +17,118 @@ export interface KafkaOptions {
 const MAX_REQUEST_BYTES = 1_000_000;
 const MESSAGE_OVERHEAD_BYTES = 512;
 const HOUR_MILLISECONDS = 3_600_000;
-const LEADER_POLL_MILLISECONDS = 100;
-const LEADER_POLLS = 300;
+const USUAL_REPLICAS = 3;
+const LEADER_MILLISECONDS = 20_000;
 
-/** The one module that knows kafkajs, which is no longer maintained. It connects when it is first used. */
+/** This folder is all that knows kafkajs, which is no longer maintained. The bus connects when it is first used. */
 export class KafkaBus implements Bus {
   private readonly options: KafkaOptions;
   private readonly log: Logger;
-  private readonly kafka: Kafka;
-  private readonly producer: Producer;
-  private readonly admin: Admin;
-  private isProducing = false;
+  private readonly producer: RenewedClient<Producer>;
+  private readonly admin: RenewedClient<Admin>;
 
   constructor(options: KafkaOptions, log: Logger) {
-    quietIdleTimers();
     this.options = options;
     this.log = log;
-    this.kafka = new kafkajs.Kafka({
-      clientId: 'flowsieve',
-      brokers: options.brokers,
-      ssl: options.tls,
-      sasl: options.sasl as SASLOptions | undefined,
-      connectionTimeout: 10_000,
-      // Callers try again, and say why.
-      retry: { retries: 2 },
-      logLevel: log.isLevelEnabled('debug') ? kafkajs.logLevel.INFO : kafkajs.logLevel.NOTHING,
-      logCreator: () => (entry) => {
-        log.debug({ kafkajs: entry.log }, entry.log.message);
-      },
-    });
-    this.producer = this.kafka.producer({
-      allowAutoTopicCreation: false,
-      createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
-    });
-    this.admin = this.kafka.admin();
+    this.producer = new RenewedClient(options, log, (kafka) =>
+      kafka.producer({
+        allowAutoTopicCreation: false,
+        createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
+        // kafkajs's retry deals the messages out again, and then skips those of the brokers that had answered.
+        retry: { retries: 0 },
+      }),
+    );
+    this.admin = new RenewedClient(options, log, (kafka) => kafka.admin());
   }
 
-  produce(messages: readonly Message[]): Promise<void> {
-    return this.naming(async () => {
-      if (messages.length === 0) return;
-      if (!this.isProducing) await this.producer.connect();
-      this.isProducing = true;
-      for (const run of runsWithin(messages, MAX_REQUEST_BYTES, ({ value }) => value.length + MESSAGE_OVERHEAD_BYTES)) {
-        const topicMessages = run.map(({ topic, value, headers }) => ({ topic, messages: [{ value, headers }] }));
-        await this.producer.sendBatch({ topicMessages });
-      }
-    });
+  async produce(messages: readonly Message[]): Promise<void> {
+    for (const run of runsWithin(messages, MAX_REQUEST_BYTES, ({ value }) => value.length + MESSAGE_OVERHEAD_BYTES)) {
+      await this.producer.use((producer) =>
+        producer.sendBatch({
+          topicMessages: run.map(({ topic, value, headers }) => ({ topic, messages: [{ value, headers }] })),
+        }),
+      );
+    }
   }
 
   consume(group: string, topic: string, handler: Handler): Consumer {
-    return new GroupMember(this.kafka, { group, topics: [topic], handler }, this.log);
+    return new GroupMember(this.options, { group, topics: [topic], handler }, this.log);
   }
 
-  follow(topics: readonly string[], handler: Handler): Promise<Consumer> {
-    return this.administer(async (admin) => {
-      const followFrom = [];
-      for (const topic of topics) {
-        for (const { partition, high } of await admin.fetchTopicOffsets(topic)) {
-          followFrom.push({ topic, partition, offset: high });
-        }
+  async follow(topics: readonly string[], handler: Handler): Promise<Consumer> {
+    const followFrom = [];
+    for (const topic of topics) {
+      for (const { partition, high } of await this.admin.use((admin) => admin.fetchTopicOffsets(topic))) {
+        followFrom.push({ topic, partition, offset: high });
       }
-      const group = `flowsieve.follower.${randomUUID()}`;
-      return new GroupMember(this.kafka, { group, topics, handler, followFrom }, this.log);
-    });
+    }
+    const group = `flowsieve.follower.${randomUUID()}`;
+    return new GroupMember(this.options, { group, topics, handler, followFrom }, this.log);
   }
 
   ensureTopics(topics: readonly string[]): Promise<void> {
-    return this.administer(async (admin) => {
+    return this.admin.use(async (admin) => {
       const existing = new Set(await admin.listTopics());
-      const missing = topics.filter((topic) => !existing.has(topic));
+      const missing = [...new Set(topics)].filter((topic) => !existing.has(topic));
       if (missing.length === 0) return;
       const { partitions, replicas, retentionHours } = this.options.newTopics;
-      const retention = retentionHours * HOUR_MILLISECONDS;
-      const configEntries = Object.entries({
-        'retention.ms': retention,
-        // Kafka deletes whole segments, and by default closes one only after a week.
-        'segment.ms': Math.ceil(retention / 8),
-        // kafkajs reads only gzip, so one message in another codec would block its partition.
-        'compression.type': 'uncompressed',
-      }).map(([name, value]) => ({ name, value: String(value) }));
+      const { brokers } = await admin.describeCluster();
+      // A lone broker may be the first of several, and its own default says so.
+      const replicationFactor = replicas ?? (brokers.length > 1 ? Math.min(brokers.length, USUAL_REPLICAS) : undefined);
+      const configEntries = topicSettings(retentionHours * HOUR_MILLISECONDS);
       await admin.createTopics({
         // kafkajs's own wait fails on KRaft, where a broker learns of a topic after its creation has returned.
         waitForLeaders: false,
-        topics: missing.map((topic) => ({
-          topic,
-          numPartitions: partitions,
-          replicationFactor: replicas,
-          configEntries,
-        })),
+        topics: missing.map((topic) => ({ topic, numPartitions: partitions, replicationFactor, configEntries })),
       });
-      await this.waitForLeaders(missing);
+      await waitForLeaders(admin, missing);
     });
   }
 
   listTopics(): Promise<string[]> {
-    return this.administer((admin) => admin.listTopics());
+    return this.admin.use((admin) => admin.listTopics());
   }
 
   lag(groupId: string, topic: string): Promise<number> {
-    return this.administer(async (admin) => {
+    return this.admin.use(async (admin) => {
+      const ends = await admin.fetchTopicOffsets(topic);
       const [{ partitions }] = await admin.fetchOffsets({ groupId, topics: [topic] });
       const committed = new Map(partitions.map(({ partition, offset }) => [partition, Number(offset)]));
-      return (await admin.fetchTopicOffsets(topic)).reduce(
-        (sum, { partition, low, high }) => sum + Number(high) - Math.max(Number(low), committed.get(partition) ?? 0),
+      return ends.reduce(
+        (sum, { partition, low, high }) =>
+          sum + Math.max(0, Number(high) - Math.max(Number(low), committed.get(partition) ?? 0)),
         0,
       );
     });
   }
 
-  async close(): Promise<void> {
-    await Promise.all([this.producer.disconnect(), this.admin.disconnect()]);
+  close(): Promise<void> {
+    this.producer.close();
+    this.admin.close();
+    return Promise.resolve();
   }
+}
 
-  private async waitForLeaders(topics: string[]): Promise<void> {
-    for (let poll = 0; poll < LEADER_POLLS; poll++) {
-      const metadata = await this.admin.fetchTopicMetadata();
-      const led = metadata.topics.filter(({ partitions }) => partitions.every(({ leader }) => leader >= 0));
-      if (topics.every((topic) => led.some(({ name }) => name === topic))) return;
-      await sleep(LEADER_POLL_MILLISECONDS);
-    }
-    throw new Error('new topics have no leader');
-  }
+function topicSettings(retentionMilliseconds: number): { name: string; value: string }[] {
+  return Object.entries({
+    'retention.ms': retentionMilliseconds,
+    // Kafka deletes whole segments, and by default closes one only after a week.
+    'segment.ms': Math.ceil(retentionMilliseconds / 8),
+    // kafkajs reads only gzip, so one message in another codec would block its partition.
+    'compression.type': 'uncompressed',
+    // A gateway's clock may be far off. Kafka would refuse its messages, or delete them at once.
+    'message.timestamp.type': 'LogAppendTime',
+  }).map(([name, value]) => ({ name, value: String(value) }));
+}
 
-  private administer<Result>(work: (admin: Admin) => Promise<Result>): Promise<Result> {
-    return this.naming(async () => {
-      await this.admin.connect();
-      return work(this.admin);
-    });
-  }
-
-  private async naming<Result>(work: () => Promise<Result>): Promise<Result> {
-    try {
-      return await work();
-    } catch (error) {
-      const { message, errors } = error as Error & { errors?: Error[] };
-      const cause = errors?.at(0)?.message ?? message;
-      throw new FlowsieveError('unavailable', `Kafka at ${this.options.brokers.join(',')}: ${cause}`, error);
-    }
+/** The metadata names a leader before it has opened its log. One that gives offsets is ready. */
+async function waitForLeaders(admin: Admin, topics: string[]): Promise<void> {
+  const patience = AbortSignal.timeout(LEADER_MILLISECONDS);
+  for (const topic of topics) {
+    await retry(
+      () => admin.fetchTopicOffsets(topic),
+      patience,
+      () => undefined,
+    );
   }
 }

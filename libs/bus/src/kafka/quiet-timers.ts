@@ -11,7 +11,7 @@ interface RequestQueue {
   scheduleRequestTimeoutCheck: (this: RequestQueue) => void;
 }
 
-const TIMEOUT_CHECK_MILLISECONDS = 2000;
+const TIMEOUT_CHECK_MILLISECONDS = 5000;
 
 const { prototype } = untypedRequestQueue as { prototype: RequestQueue };
 const { scheduleCheckPendingRequests } = prototype;
