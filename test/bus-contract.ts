@@ -9,7 +9,8 @@ export async function openTopic(bus: Bus) {
   const topic = `test.${randomUUID()}`;
   await bus.ensureTopics([topic]);
   const track = (consumer: Consumer) => {
-    onTestFinished(() => consumer.stop());
+    // Not awaited: Kafka holds the last fetch for seconds.
+    onTestFinished(() => void consumer.stop());
     return consumer;
   };
   return {
