@@ -39,7 +39,7 @@ export const PROTOCOLS = [...DECISIVE_PROTOCOLS, ...CARRIER_PROTOCOLS] as const;
 export type Protocol = (typeof PROTOCOLS)[number];
 
 /** Of a service or an application. It fits in a topic's name and in a DNS label. */
-export const ID_PATTERN = /^[a-z0-9][a-z0-9-]{0,62}$/;
+export const ID_PATTERN = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
 
 /** The application id for "this service, and no application that the catalog lists". */
 export const OTHER_APPLICATION = 'other';

@@ -5,7 +5,7 @@ import type { CatalogFile } from './schema.ts';
 /** Refuses the value at a path of the file. */
 export type Refuse = (path: PropertyKey[], cause: string) => never;
 
-const ID_FORM = 'letters, digits and hyphens, at most 63';
+const ID_FORM = 'letters, digits and inner hyphens, at most 63';
 /** Each service has a topic and metrics of its own. */
 const MAX_SERVICES = 256;
 const MAX_APPLICATIONS = 10_000;
