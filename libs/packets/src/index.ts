@@ -15,6 +15,7 @@ export { editCapture } from './capture/edit-capture.ts';
 export { Frame, MICROSECONDS_PER_SECOND } from './capture/frame.ts';
 export { pcapFileHeader, pcapRecord } from './capture/pcap.ts';
 export { type CaptureEnd, CaptureReader } from './capture/read-capture.ts';
+export { stoppableSource } from './capture/stoppable-source.ts';
 export { PacketDecoder } from './decode/decoder.ts';
 export { LinkType } from './decode/link-types.ts';
 export {

@@ -22,7 +22,7 @@ export async function serveServiceLevel(source: ModelSource, backend: Backend, h
       return served.classifier as Classifier;
     },
     label(reports) {
-      const { classifier } = this;
+      const classifier = served.classifier as Classifier;
       const { catalog } = source.feed.current;
       if (built?.classifier !== classifier || built.catalog !== catalog) {
         built = { classifier, catalog, stage: new ServiceStage(classifier, catalog) };

@@ -1,9 +1,62 @@
+import { RuleSet } from '@flowsieve/catalog';
+import { FlowsieveError } from '@flowsieve/errors';
+import { CaptureFlows } from '@flowsieve/flows';
+import { trackerOptionsFor } from '@flowsieve/models';
 import { defineService } from '@flowsieve/runtime';
-import * as z from 'zod';
+import type { ModelSource } from '@flowsieve/serving';
+import { startLocalUses } from './local-uses.ts';
+import { startPublishing } from './publishing.ts';
+import { readSource } from './read-source.ts';
+import { settings } from './settings.ts';
+import { findSource } from './source.ts';
+import { openFeed, openStateFolder } from './state.ts';
+import { openSubscribers } from './subscribers.ts';
+
+export { stateDirectory } from './settings.ts';
 
 export const capture = defineService({
-  description: 'capture',
-  settings: z.object({}),
-  needs: {},
-  start: () => Promise.resolve(),
+  description: 'track the flows of an interface, a pipe or a file, report them to Kafka, and mark them',
+  settings,
+  needs: { bus: 'optional', probe: 'optional', sealingKey: 'optional', catalogApi: 'optional', builtIn: 'required' },
+  async start(given, resources, host) {
+    const { bus, builtIn } = resources;
+    const source = await findSource(given, host.stopping);
+    if (!bus && !given.mark && given.sflow.length === 0) {
+      throw new FlowsieveError('bad-usage', 'there is nothing to do: give --kafka-brokers, --mark or --sflow');
+    }
+    const subscribers = await openSubscribers(given, host);
+    const stateFolder = await openStateFolder(given, source, resources.probe?.id, host);
+    const feed = await openFeed(resources, stateFolder, host);
+    const publisher = bus && (await startPublishing(given, { ...resources, bus, feed, source, stateFolder }, host));
+
+    const keepsPackets = given.sendPackets || feed.current.models.representation === 'bytes';
+    const models: ModelSource = {
+      feed,
+      builtIn,
+      objection: (form) =>
+        form === 'bytes' && !keepsPackets ? "it reads packets' bytes: restart to use it" : undefined,
+    };
+    const uses = await startLocalUses(given, models, host);
+    const flows = new CaptureFlows({
+      ...trackerOptionsFor(keepsPackets ? 'bytes' : 'shape'),
+      rules: new RuleSet(feed.current.catalog),
+      hideNames: given.hideNames,
+      homeNetworks: given.home,
+      maxFlows: given.maxFlows,
+      schedule: { intervalSeconds: given.intervalSeconds },
+      sampleShare: publisher ? given.sampleShare : 0,
+      measureQuality: publisher !== undefined && given.quality,
+      subscribers,
+      observers: uses.flatMap(({ observers }) => observers),
+      live: source.kind === 'interface' || source.kind === 'pipe',
+      paced: given.paced,
+      signal: host.stopping,
+    });
+    feed.onChange(({ catalog }, previous) => {
+      if (catalog !== previous.catalog) flows.setRules(new RuleSet(catalog));
+    });
+
+    const reading = readSource({ source, loop: given.loop, flows, uses, publisher }, host).then(host.finish, host.fail);
+    host.onStop(() => reading);
+  },
 });

@@ -1,10 +1,9 @@
 import { stat } from 'node:fs/promises';
 import { FlowsieveError, namingFile } from '@flowsieve/errors';
-import { type ByteSource, type CaptureEnd, fileSource, streamSource } from '@flowsieve/packets';
+import { type ByteSource, type CaptureEnd, fileSource, stoppableSource, streamSource } from '@flowsieve/packets';
 import { byteSize } from '@flowsieve/export';
 import type { Progress } from './progress.ts';
 import { stopSignal } from './stop.ts';
-import { stoppableSource } from './stoppable-source.ts';
 import { note, reportError } from './terminal.ts';
 
 const STANDARD_INPUT = '-';
@@ -42,7 +41,7 @@ export async function forEachCapture(
     const name = path === STANDARD_INPUT ? 'standard input' : path;
     try {
       const { cutOffAt } = await namingFile(name, () =>
-        read(path, counted(stoppableSource(open(path), !files[index]?.isFile()))),
+        read(path, counted(stoppableSource(open(path), !files[index]?.isFile(), stopSignal))),
       );
       goodCaptures++;
       if (cutOffAt === undefined || isStopped()) continue;

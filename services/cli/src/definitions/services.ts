@@ -1,8 +1,19 @@
+import { BACKEND_CHOICES } from '@flowsieve/models';
 import type { Command } from 'commander';
-import { addExamples } from '../options.ts';
+import { addApiOptions } from '../api-client.ts';
+import { addExamples, choiceOption } from '../options.ts';
 import { type ServiceName, SERVICES } from '../wiring/services.ts';
 
+const listed = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(',')];
+
 export function defineServices(program: Command): void {
+  const up = program.command('up').description('run all services in one process, with nothing else installed');
+  // Its flags are the services', and known only once their code is loaded.
+  program.hook('preSubcommand', async (_, command) => {
+    if (command === up) await (await import('../commands/up.ts')).defineUp(up);
+  });
+  addExamples(up, 'flowsieve up --file examples/home.pcap --paced --loop', 'flowsieve up --interface br-lan');
+
   const serve = program.command('serve').description('run one service, as its container does');
   for (const name of Object.keys(SERVICES)) serve.command(name);
   serve.hook('preSubcommand', async (_, command) => {
@@ -13,4 +24,26 @@ export function defineServices(program: Command): void {
     'flowsieve serve catalog --database-url postgres://flowsieve@localhost/flowsieve',
     'flowsieve serve capture --help',
   );
+
+  const watch = program
+    .command('watch')
+    .description("print the service classifier's verdicts as they are made")
+    .option('--subscriber <names>', "only these subscribers' or scopes', comma-separated", listed)
+    .option('--service <ids>', 'only these services, or unknown, or private', listed)
+    .addOption(choiceOption('--format <format>', 'output format', ['table', 'ndjson']))
+    .action(async (options: never) => (await import('../commands/watch.ts')).watch(options));
+  addApiOptions(watch);
+  addExamples(
+    watch,
+    'flowsieve watch --service calls,gaming',
+    'flowsieve watch --server 127.0.0.1:7401 --format ndjson',
+  );
+
+  const check = program
+    .command('check-backend')
+    .description('run one inference, and say on which backend and device')
+    .addOption(choiceOption('--backend <name>', 'TensorFlow.js backend', BACKEND_CHOICES))
+    .option('--require-gpu', 'fail unless it ran on a GPU')
+    .action(async (options: never) => (await import('../commands/check-backend.ts')).checkBackend(options));
+  addExamples(check, 'flowsieve check-backend --require-gpu');
 }

@@ -1,14 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
-import type { ByteSource } from '@flowsieve/packets';
-import { stopSignal } from './stop.ts';
+import type { ByteSource } from './byte-source.ts';
 
 /** Files are read synchronously, and a signal is only seen when the event loop gets a turn. */
 const TURN_MILLISECONDS = 50;
 /** Ctrl-C reaches a pipe's writer too, and tcpdump then writes what it has held back. */
 const PIPE_GRACE_MILLISECONDS = 300;
 
-/** A source that ends once the command is told to stop, even if it is still opening or waiting for data. */
-export function stoppableSource(opening: Promise<ByteSource>, isPipe: boolean): ByteSource {
+/** A source that ends once `stopSignal` aborts, even if it is still opening or waiting for data. */
+export function stoppableSource(opening: Promise<ByteSource>, isPipe: boolean, stopSignal: AbortSignal): ByteSource {
   let turnAt = performance.now();
   let hasEnded = false;
   let endRead: ((length: 0) => void) | undefined;

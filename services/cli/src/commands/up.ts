@@ -1,0 +1,71 @@
+import { stateDirectory } from '@flowsieve/capture';
+import { FlowsieveError } from '@flowsieve/errors';
+import { type Given, type Needs, processSettings, runProcess } from '@flowsieve/runtime';
+import type { Command } from 'commander';
+import * as z from 'zod';
+import { openEmbeddedResources } from '../wiring/embedded-resources.ts';
+import { listen } from '../wiring/open-server.ts';
+import { serverSettings } from '../wiring/resource-settings.ts';
+import { defaultAddresses, loadService, type ServiceName } from '../wiring/services.ts';
+import { addSettings, readSettings, withDefaults } from '../wiring/settings-options.ts';
+
+/** They stop in the reverse order, so each drains into one that still runs. */
+const START_ORDER: ServiceName[] = [
+  'catalog',
+  'exporter',
+  'trainer',
+  'application-classifier',
+  'service-classifier',
+  'capture',
+];
+/** One site has few flows to learn from, and they cross no network here. */
+const DEFAULTS = { ...defaultAddresses('catalog'), sampleShare: 1 };
+/** These are not the user's to choose, since there is one of each service. */
+const FIXED = { everyService: true, service: undefined, probes: undefined };
+
+const upSettings = z.object({
+  once: z.boolean().default(false).describe('stop when the file is read and counted'),
+  probeId: z.string().default('local').describe("the probe's id, which subscribers' names begin with"),
+});
+
+export async function defineUp(command: Command): Promise<void> {
+  const services = await Promise.all(START_ORDER.map(loadService));
+  const schemas = services.map(({ settings }) => withDefaults(withoutFixed(settings), DEFAULTS));
+  const ownServer = withDefaults(serverSettings, DEFAULTS);
+  const ownProcess = withDefaults(processSettings, DEFAULTS);
+  addSettings(command, [upSettings, ...schemas.toReversed(), ownServer, ownProcess]);
+
+  command.action(async () => {
+    const { once, probeId } = readSettings(command, upSettings);
+    const given = schemas.map((schema) => readSettings(command, schema));
+    const capture = given[START_ORDER.indexOf('capture')] as { file?: string; interface?: string; stateDir?: string };
+    if (once && !capture.file) throw new FlowsieveError('bad-usage', '--once needs --file');
+    const server = readSettings(command, ownServer);
+
+    await runProcess('up', readSettings(command, ownProcess), async (host) => {
+      const directory = stateDirectory(capture);
+      host.log.info({ directory }, 'keeping the catalog, the models and usage');
+      const { resources, probeKeyFile } = await openEmbeddedResources({ directory, probeId, server }, host);
+      const fixed = { ...FIXED, probes: [`${probeId}=${probeKeyFile}`] };
+      const keepServing = (): void => {
+        host.log.info('the capture has ended; the API is served until Ctrl-C');
+      };
+      for (const [index, name] of START_ORDER.entries()) {
+        if (name === 'capture') {
+          await listen(resources.server, host);
+          if (!capture.file && !capture.interface) break;
+        }
+        const settings = { ...given[index], ...fixed };
+        await services[index].start(
+          settings,
+          resources as Given<Needs>,
+          host.child(name, once ? undefined : keepServing),
+        );
+      }
+    });
+  });
+}
+
+function withoutFixed(settings: z.ZodObject): z.ZodObject {
+  return z.object(Object.fromEntries(Object.entries(settings.shape).filter(([key]) => !(key in FIXED))));
+}
