@@ -47,7 +47,7 @@ export const capture = defineService({
       sampleShare: publisher ? given.sampleShare : 0,
       measureQuality: publisher !== undefined && given.quality,
       subscribers,
-      observers: uses.flatMap(({ observers }) => observers),
+      observers: uses?.observers,
       live: source.kind === 'interface' || source.kind === 'pipe',
       paced: given.paced,
       signal: host.stopping,

@@ -1,26 +1,41 @@
+import type { SflowExporter } from '@flowsieve/flow-export';
 import type { FlowReport, PacketObserver } from '@flowsieve/flows';
 import type { Host } from '@flowsieve/runtime';
 import { type ModelSource, serveServiceLevel, startBackend } from '@flowsieve/serving';
 import { startMarking } from './marking.ts';
 import type { Settings } from './settings.ts';
 
-/** Something that the probe does with its reports itself, with its own copy of the service model. */
-export interface LocalUse {
+/** What the probe does with its reports itself, after its own copy of the service model has labelled them. */
+export interface LocalUses {
   observers: readonly PacketObserver[];
   take(reports: readonly FlowReport[]): void;
 }
 
-/** Marking comes first, since sFlow tells of the mark. */
-export async function startLocalUses(settings: Settings, models: ModelSource, host: Host): Promise<LocalUse[]> {
-  const marking = await startMarking(settings, { ...models, interfaceName: settings.interface }, host);
-  const uses = marking ? [{ observers: marking.trackerOptions.observers, take: marking.mark.bind(marking) }] : [];
-  return settings.sflow.length > 0 ? [...uses, await startSflow(settings, models, host)] : uses;
-}
-
-async function startSflow(settings: Settings, models: ModelSource, host: Host): Promise<LocalUse> {
-  const { SflowExporter } = await import('@flowsieve/flow-export');
+/** Undefined if there are none, and then no model is loaded. */
+export async function startLocalUses(
+  settings: Settings,
+  models: ModelSource,
+  host: Host,
+): Promise<LocalUses | undefined> {
+  const marking = await startMarking(settings, { interfaceName: settings.interface }, host);
+  const sflow = settings.sflow.length > 0 ? await startSflow(settings, host) : undefined;
+  if (!marking && !sflow) return undefined;
   const backend = await startBackend({ backend: 'wasm', requireGpu: false }, host);
   const level = await serveServiceLevel(models, backend, host);
+  return {
+    observers: [...(marking?.trackerOptions.observers ?? []), ...(sflow ? [sflow] : [])],
+    take(reports) {
+      // A flow that has ended needs no mark.
+      const flows = level.label(sflow ? reports : reports.filter(({ kind }) => kind !== 'final'));
+      // Marking comes first, since sFlow tells of the mark.
+      marking?.mark(flows);
+      sflow?.send(flows);
+    },
+  };
+}
+
+async function startSflow(settings: Settings, host: Host): Promise<SflowExporter> {
+  const { SflowExporter } = await import('@flowsieve/flow-export');
   const sflow = new SflowExporter(settings);
   await sflow.start();
   host.onStop(() => sflow.stop());
@@ -29,10 +44,5 @@ async function startSflow(settings: Settings, models: ModelSource, host: Host): 
     metrics.counterOf('sflow_samples_total', 'Samples sent', () => counters.sentRecords, { collector });
     metrics.counterOf('sflow_dropped_samples_total', 'Samples not sent', () => counters.droppedRecords, { collector });
   }
-  return {
-    observers: [sflow],
-    take(reports) {
-      sflow.send(level.label(reports));
-    },
-  };
+  return sflow;
 }

@@ -2,7 +2,7 @@ import { namingFile } from '@flowsieve/errors';
 import type { CaptureFlows, FlowReport } from '@flowsieve/flows';
 import type { Publisher } from '@flowsieve/probe';
 import type { Host } from '@flowsieve/runtime';
-import type { LocalUse } from './local-uses.ts';
+import type { LocalUses } from './local-uses.ts';
 import type { Source } from './source.ts';
 import { exposeTracker } from './tracker-metrics.ts';
 
@@ -10,7 +10,7 @@ interface Reading {
   source: Source;
   loop: boolean;
   flows: CaptureFlows;
-  uses: readonly LocalUse[];
+  uses: LocalUses | undefined;
   publisher: Publisher | undefined;
 }
 
@@ -24,7 +24,7 @@ export async function readSource({ source, loop, flows, uses, publisher }: Readi
   const onReports = async (reports: FlowReport[]): Promise<void> => {
     if (isCutShort()) return;
     made.inc(reports.length);
-    for (const use of uses) use.take(reports);
+    uses?.take(reports);
     await publisher?.publish(reports);
   };
 

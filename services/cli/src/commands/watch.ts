@@ -4,7 +4,7 @@ import { type ApiOptions, withApi } from '../api-client.ts';
 import { stopSignal, withCleanStop } from '../stop.ts';
 import { note, print } from '../terminal.ts';
 
-interface WatchOptions extends ApiOptions {
+export interface WatchOptions extends ApiOptions {
   format: 'table' | 'ndjson';
   subscriber?: string[];
   service?: string[];

@@ -1,6 +1,8 @@
 import { BACKEND_CHOICES } from '@flowsieve/models';
 import type { Command } from 'commander';
 import { addApiOptions } from '../api-client.ts';
+import type { BackendOptions } from '../commands/check-backend.ts';
+import type { WatchOptions } from '../commands/watch.ts';
 import { addExamples, choiceOption } from '../options.ts';
 import { type ServiceName, SERVICES } from '../wiring/services.ts';
 
@@ -31,7 +33,7 @@ export function defineServices(program: Command): void {
     .option('--subscriber <names>', "only these subscribers' or scopes', comma-separated", listed)
     .option('--service <ids>', 'only these services, or unknown, or private', listed)
     .addOption(choiceOption('--format <format>', 'output format', ['table', 'ndjson']))
-    .action(async (options: never) => (await import('../commands/watch.ts')).watch(options));
+    .action(async (options: WatchOptions) => (await import('../commands/watch.ts')).watch(options));
   addApiOptions(watch);
   addExamples(
     watch,
@@ -44,6 +46,6 @@ export function defineServices(program: Command): void {
     .description('run one inference, and say on which backend and device')
     .addOption(choiceOption('--backend <name>', 'TensorFlow.js backend', BACKEND_CHOICES))
     .option('--require-gpu', 'fail unless it ran on a GPU')
-    .action(async (options: never) => (await import('../commands/check-backend.ts')).checkBackend(options));
+    .action(async (options: BackendOptions) => (await import('../commands/check-backend.ts')).checkBackend(options));
   addExamples(check, 'flowsieve check-backend --require-gpu');
 }
