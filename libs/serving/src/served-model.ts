@@ -35,7 +35,7 @@ export async function serveModel(source: ModelSource, part: Part, backend: Backe
     served.classifier?.dispose();
     Object.assign(served, { version, classifier });
     inUse.set(version);
-    host.log.info({ version, model: part === 'service' ? part : part.application }, 'loaded the model');
+    if (classifier) host.log.info({ version, model: part === 'service' ? part : part.application }, 'loaded the model');
   };
   const tryToLoad = (version: number): Promise<void> =>
     load(version).catch((error: unknown) => {
