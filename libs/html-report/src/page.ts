@@ -15,7 +15,8 @@ export interface Part {
 }
 
 /** A number in its column's unit, text, text with a colour, a number beside its limit, or a bar. Null is unknown. */
-export type Cell = number | string | null | { text: string; tone: Tone } | { value: number; limit: number } | Part[];
+export type Cell =
+  number | string | null | { text: string; tone: Tone } | { value: number | null; limit: number | null } | Part[];
 
 export interface Column {
   name: string;

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { type Command, Help } from 'commander';
+import { type Command, Help, type Option } from 'commander';
 import ts from 'typescript';
 import { EXIT_CODES } from '../src/run-program.ts';
 import type { DescribedCommand } from './command-tree.ts';
@@ -27,20 +27,17 @@ export function referencePage({ children: commands }: DescribedCommand): string 
 }
 
 /** `listed` are the options that the parent's section has given for all its commands. */
-function commandBlocks({ path, command, afterword, children }: DescribedCommand, listed: Row[]): string[] {
+function commandBlocks({ path, command, afterword, children }: DescribedCommand, listed: Option[]): string[] {
   const name = ['flowsieve', ...path].join(' ');
-  const [first = [], ...others] = children.map((child) => optionRows(child.command));
-  const shared = first.filter((row) => others.every((rows) => includes(rows, row)));
+  const [first = [], ...others] = children.map((child) => child.command.options);
+  const shared = first.filter((option) => others.every((options) => includes(options, option)));
   const [notes, examples = ''] = afterword.split(/^Examples:\n/m);
   return [
     `${'#'.repeat(path.length + 1)} ${name}`,
     `\`${name} ${command.usage()}\`: ${inline(command.description())}.`,
     table(['Argument', 'Is'], argumentRows(command)),
-    table(
-      ['Option', 'Does'],
-      optionRows(command).filter((row) => !includes(listed, row)),
-    ),
-    table(['Option of each command below', 'Does'], shared),
+    ...optionTables(command.options.filter((option) => !includes(listed, option))),
+    table(['Option of each command below', 'Does'], shared.map(optionRow)),
     inline(notes.trim()),
     examples && `\`\`\`sh\n${examples.replace(/^ {2}/gm, '')}\n\`\`\``,
     ...children.flatMap((child) => commandBlocks(child, shared)),
@@ -51,10 +48,17 @@ function argumentRows(command: Command): Row[] {
   return command.registeredArguments.map((each) => [`\`${each.name()}\``, help.argumentDescription(each)]);
 }
 
-function optionRows(command: Command): Row[] {
-  return command.options
-    .filter(({ hidden }) => !hidden)
-    .map((option) => [`\`${option.flags}\``, help.optionDescription(option)]);
+function optionTables(options: Option[]): string[] {
+  const groups = help.groupItems(
+    options,
+    options.filter(({ hidden }) => !hidden),
+    ({ helpGroupHeading }) => helpGroupHeading ?? 'Options:',
+  );
+  return [...groups].map(([heading, members]) => table([heading.replace(/:$/, ''), 'Does'], members.map(optionRow)));
+}
+
+function optionRow(option: Option): Row {
+  return [`\`${option.flags}\``, help.optionDescription(option)];
 }
 
 function fieldRows(): Row[] {
@@ -71,8 +75,8 @@ function fieldRows(): Row[] {
     ]);
 }
 
-function includes(rows: Row[], row: Row): boolean {
-  return rows.some((other) => other.join() === row.join());
+function includes(options: readonly Option[], option: Option): boolean {
+  return options.some((other) => optionRow(other).join() === optionRow(option).join());
 }
 
 function table(header: Row, rows: Row[]): string {

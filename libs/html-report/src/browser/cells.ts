@@ -10,17 +10,19 @@ export function valueOf(cell: Cell): number | string | null {
   return 'text' in cell ? cell.text : cell.value;
 }
 
-export function drawCell(cell: Cell, { unit }: Column): Node | string {
+export function drawCell(cell: Cell, column: Column): Node | string {
+  const { unit } = column;
   if (cell === null) return element('span', 'faint', NO_VALUE);
   if (typeof cell === 'number') return format(cell, unit);
   if (typeof cell === 'string') return Object.assign(element('span', 'text', cell), { title: cell });
   if (Array.isArray(cell)) return partsBar(cell);
   if ('text' in cell) return element('span', '', painted('dot', cell.tone), cell.text);
-  const isOver = cell.value > cell.limit;
+  const { value, limit } = cell;
+  const isOver = value !== null && limit !== null && value > limit;
   return element(
     'span',
     '',
-    element('span', isOver ? 'over' : '', format(cell.value, unit)),
-    element('span', 'faint limit', `${isOver ? '>' : '≤'} ${format(cell.limit, unit)}`),
+    element('span', isOver ? 'over' : '', drawCell(value, column)),
+    element('span', 'faint limit', limit === null ? '' : `${isOver ? '>' : '≤'} ${format(limit, unit)}`),
   );
 }

@@ -60,5 +60,5 @@ function worse(up: number | null, down: number | null): number | null {
 }
 
 function against(value: number | null, limit: number | undefined): Cell {
-  return value === null || limit === undefined ? value : { value, limit };
+  return { value, limit: limit ?? null };
 }
