@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { marked, type MarkedToken } from 'marked';
 import { ROOT } from './cli.ts';
 
-export const PAGES = ['', 'docs', 'examples', 'helm', 'k8s']
+export const PAGES = ['', 'docs', 'examples', 'helm']
   .flatMap((folder) =>
     readdirSync(join(ROOT, folder), { encoding: 'utf8', recursive: folder !== '' }).map((name) => join(folder, name)),
   )

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
-/** A folder of the corpus that docs/development.md describes. A missing corpus fails the suite. */
+/** A folder of the corpus that CONTRIBUTING.md describes. A missing corpus fails the suite. */
 export function corpus(folder: string): string {
   const root = process.env.FLOWSIEVE_CORPUS;
   if (!root) throw new Error('set FLOWSIEVE_CORPUS to the folder of the corpus');
