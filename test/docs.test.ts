@@ -33,7 +33,7 @@ function callsIn(script: string) {
     })
     .map((words) => words.slice(words.findIndex((word) => !/^(sudo|npx|\w+=.*)$/.test(word))))
     .filter(([program]) => program === 'flowsieve')
-    .map((words) => words.slice(1));
+    .map((words) => words.slice(1).filter((word) => word !== '...'));
 }
 
 /** What the command would say of these arguments. It stops before any action. */

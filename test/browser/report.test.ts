@@ -1,7 +1,8 @@
-import { writeFileSync } from 'node:fs';
+import { cpSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Conversation, pcap, spaced } from '@flowsieve/packets/testing';
+import type { Evaluation } from '@flowsieve/training';
 import { type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { classify, output, SAMPLE, scratchFolder } from '../cli.ts';
@@ -98,4 +99,45 @@ test('says what its figures leave out', async () => {
   const empty = join(scratchFolder({ 'empty.pcap': Buffer.concat([pcap([]), Buffer.alloc(3)]) }), 'empty.pcap');
   const page = await report(['classify', empty]);
   expect(await page.locator('.warning').allInnerTexts()).toEqual(['No IP flows.', expect.stringContaining('cut off')]);
+});
+
+test('stays under 5 MB with long names in many flows, and still counts them all', async () => {
+  const flows = 40_000;
+  const frames = Array.from({ length: flows }, (_, index) => {
+    const talk = new Conversation(`10.0.${index >> 8}.${index & 255}`, 50_000, '203.0.113.9', 80);
+    return talk.up(`GET / HTTP/1.1\r\nHost: ${'<'.repeat(200)}${index}.example\r\n\r\n`);
+  });
+  const page = await report(['classify', join(scratchFolder({ 'many.pcap': pcap(spaced(frames)) }), 'many.pcap')]);
+  expect(statSync(new URL(page.url())).size).toBeLessThan(5_000_000);
+  expect(await headline(page, 'Flows')).toBe('40,000');
+  expect(await card(page, 'Flows').innerText()).toMatch(/largest [\d,]+ of 40,000/);
+});
+
+test("shows an evaluation's confusion matrix, as the JSON gives it", async () => {
+  const args = ['evaluate', corpus('elsewhere'), '--hide-names'];
+  const { confusion } = (JSON.parse(output([...args, '--format=json'])) as Evaluation).service;
+  const matrix = card(await report(args), 'Service confusion matrix');
+  const [, ...answers] = await matrix.locator('thead th').allInnerTexts();
+  for (const [truth, counts] of Object.entries(confusion)) {
+    const cells = await matrix.locator(`tbody tr:has(th:text-is("${truth}")) td`).allInnerTexts();
+    expect(Object.fromEntries(cells.flatMap((text, at) => (text ? [[answers[at], Number(text)]] : [])))).toEqual(
+      counts,
+    );
+  }
+});
+
+test("plots the paper's figures", async () => {
+  const [folder, applications] = [scratchFolder(), ['chat/aim', 'chat/icq', 'video-streaming/youtube']];
+  for (const name of applications) cpSync(corpus(`paper/${name}`), join(folder, name), { recursive: true });
+  const page = await report(['reproduce', folder, '--epochs=1', '--filters=1', '--stride=8']);
+  expect(
+    await card(page, /^Table I:/)
+      .locator('svg text')
+      .allTextContents(),
+  ).toEqual(expect.arrayContaining(['aim', 'icq', 'youtube']));
+  expect(
+    await card(page, /^Figure [456]/)
+      .locator('svg')
+      .count(),
+  ).toBe(4);
 });

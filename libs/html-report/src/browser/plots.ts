@@ -20,7 +20,11 @@ function barOption(unit: Unit, series: readonly Series[], look: object, xAxis: o
       valueFormatter: (value?: number) => format(value ?? null, unit),
     },
     xAxis: { type: 'category', ...xAxis },
-    yAxis: { type: 'value', splitNumber: 4, axisLabel: { formatter: (value: number) => format(value, unit) } },
+    yAxis: {
+      type: 'value',
+      ...(unit === 'share' ? { max: 1 } : { splitNumber: 4 }),
+      axisLabel: { formatter: (value: number) => format(value, unit) },
+    },
     series: series.map(({ name, tone, values }) => ({
       type: 'bar',
       name,
@@ -43,20 +47,24 @@ export function drawBars({ unit, categories, series, mark }: Bars, title: string
         position: 'top',
         fontSize: 10,
         color: colour('--faint'),
+        backgroundColor: colour('--card'),
         formatter: ({ value }: { value: number }) => format(value, unit),
       },
       markLine: {
         silent: true,
         symbol: 'none',
         label: { show: false },
+        z: 1,
         lineStyle: { color: colour('--text') },
         data: mark === undefined ? [] : [{ yAxis: mark }],
       },
     };
     const axisLabel = {
       interval: 0,
+      hideOverlap: false,
       formatter: (name: string) => name.replace(/\/|, /, '\n'),
       width: room - 4,
+      lineHeight: 16,
       overflow: 'truncate',
     };
     return barOption(unit, series, look, { data: categories, axisLabel: room > 30 ? axisLabel : {} });

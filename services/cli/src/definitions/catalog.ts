@@ -45,7 +45,9 @@ function defineEntries(catalog: Command): void {
   const etag = ['--etag <etag>', 'only if the entry is still as `catalog show` gave it'] as const;
   const list = client(catalog, 'list', 'list services, applications or rules');
   list
-    .addArgument(list.createArgument('[kind]').choices(['services', 'applications', 'rules']).default('services'))
+    .addArgument(
+      list.createArgument('[kind]', 'what to list').choices(['services', 'applications', 'rules']).default('services'),
+    )
     .option('--of <id>', "only this service's applications, or this application's rules")
     .addOption(formatOption())
     .action(run('listEntries'));
@@ -94,7 +96,7 @@ function defineFile(catalog: Command): void {
     .option('--revision <number>', 'an earlier revision', versionNumber)
     .action(run('exportCatalog'));
   client(catalog, 'import', 'replace the whole catalog with a file, and print the changes')
-    .argument('<file>')
+    .argument('<file>', 'a catalog file, in YAML or JSON')
     .option('--if-revision <number>', 'only if nobody has changed the catalog since this revision', versionNumber)
     .option('--restore', 'bring back deleted services and applications that the file lists')
     .option('--dry-run', 'print the changes, and make none')
@@ -132,7 +134,7 @@ function defineModels(models: Command): void {
 function defineProbes(probes: Command): void {
   const run = actionsOf(() => import('../commands/probes.ts'));
   client(probes, 'add', 'register a probe')
-    .argument('<id>')
+    .argument('<id>', "the probe's name")
     .addOption(
       new Option('--key-out <file>', 'make a key, and save its private half here for the probe').conflicts('keyFile'),
     )
@@ -144,6 +146,8 @@ function defineProbes(probes: Command): void {
     .option('--replace', 'change the key or scope of a registered probe')
     .action(run('addProbe'));
   client(probes, 'list', 'list the registered probes').addOption(formatOption()).action(run('listProbes'));
-  client(probes, 'remove', "stop accepting a probe's reports").argument('<id>').action(run('removeProbe'));
+  client(probes, 'remove', "stop accepting a probe's reports")
+    .argument('<id>', "the probe's name")
+    .action(run('removeProbe'));
   addExamples(probes, 'flowsieve probes add gateway-17 --key-out gateway-17.pem');
 }
