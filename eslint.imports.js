@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 /** In the direction of the data. A library imports only from the layers above its own. */
 const LAYERS = [
   ['errors', 'proto'],
-  ['native', 'packets', 'bus', 'database', 'rpc', 'workloads', 'dashboards'],
+  ['native', 'sheets', 'packets', 'bus', 'database', 'rpc', 'workloads', 'dashboards'],
   ['live', 'catalog'],
   ['inspect', 'quality'],
   ['flows'],

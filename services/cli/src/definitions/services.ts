@@ -4,7 +4,7 @@ import { addApiOptions } from '../api-client.ts';
 import type { BackendOptions } from '../commands/check-backend.ts';
 import type { WatchOptions } from '../commands/watch.ts';
 import { addExamples, choiceOption } from '../options.ts';
-import { type ServiceName, SERVICES } from '../wiring/services.ts';
+import { loadService, type ServiceName, SERVICES } from '../wiring/services.ts';
 
 const listed = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(',')];
 
@@ -16,8 +16,13 @@ export function defineServices(program: Command): void {
   });
   addExamples(up, 'flowsieve up --file examples/home.pcap --paced --loop', 'flowsieve up --interface br-lan');
 
-  const serve = program.command('serve').description('run one service, as its container does');
+  const serve = program.command('serve').description('run one service, as its container does').helpCommand(false);
   for (const name of Object.keys(SERVICES)) serve.command(name);
+  // Only the list of services needs every one's code, for its description.
+  program.hook('preSubcommand', async (_, command) => {
+    if (command !== serve || program.args[1] in SERVICES) return;
+    for (const each of serve.commands) each.description((await loadService(each.name() as ServiceName)).description);
+  });
   serve.hook('preSubcommand', async (_, command) => {
     await (await import('../commands/serve.ts')).defineServe(command.name() as ServiceName, command);
   });
