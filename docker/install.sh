@@ -10,3 +10,4 @@ trap 'rm -rf "$work"' EXIT
 npm pack --ignore-scripts --silent --pack-destination "$work" >/dev/null
 npm install --prefix "$prefix" --omit=dev --ignore-scripts --prefer-offline --no-audit --no-fund --no-save --silent "$work"/*.tgz
 ln -s node_modules/.bin "$prefix/bin"
+cp -r models/paper "$prefix/paper-models"

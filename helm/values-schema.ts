@@ -62,6 +62,7 @@ const values = z.strictObject({
   models: z.enum(['default', 'paper']),
   gpu: z.strictObject({
     enabled: flag,
+    trainer: flag,
     resourceName: text.regex(/^[^/]+\/[^/]+$/),
     runtimeClassName: text,
     tolerations: z.array(passedOn),

@@ -42,7 +42,7 @@ database:
 demo:
   # Use them in place of kafka.brokers and database.secret.
   enabled: false
-  # Replay the sample.
+  # Replay the sample, as the subscriber `demo`.
   replay: true
   # The chart needs only sh, java and /opt/kafka/libs from this image.
   kafkaImage: apache/kafka:4.1.0
@@ -60,6 +60,8 @@ models: default
 gpu:
   # Its pods then wait for a node that offers resourceName.
   enabled: false
+  # Give the trainer one too. It holds that card between runs.
+  trainer: false
   # What the device plugin calls a card, or a slice of one.
   resourceName: nvidia.com/gpu
   # Such as nvidia, where that is not the nodes' default runtime.

@@ -34,6 +34,16 @@ labels:
 {{ if and .Values.trainer.enabled (eq .Values.models "default") }}true{{ end }}
 {{- end }}
 
+{{- define "flowsieve.hasReplay" -}}
+{{ if and .Values.demo.enabled .Values.demo.replay }}true{{ end }}
+{{- end }}
+
+{{/* Takes (list $ component). */}}
+{{- define "flowsieve.hasGpu" -}}
+{{- $gpu := (first .).Values.gpu -}}
+{{ if and $gpu.enabled (or (eq (last .) "service-classifier") (and $gpu.trainer (eq (last .) "trainer"))) }}true{{ end }}
+{{- end }}
+
 {{/* (list $ component) gives the key of its values. */}}
 {{- define "flowsieve.valuesKey" -}}
 {{ eq (last .) "replay" | ternary "capture" (last . | camelcase | untitle) }}

@@ -33,7 +33,7 @@ securityContext:
 {{- $resources := eq (last .) "replay" | ternary $.Values.controller.resources $values.resources | default dict -}}
 {{- $tag := $.Values.image.tag | default $.Chart.AppVersion -}}
 {{- $image := printf "%s:%s" $.Values.image.repository $tag -}}
-{{- if and $.Values.gpu.enabled (eq (last .) "service-classifier") -}}
+{{- if include "flowsieve.hasGpu" . -}}
   {{- $gpu := $.Values.gpu -}}
   {{- $image = printf "%s:%s" $gpu.image.repository ($gpu.image.tag | default $tag) -}}
   {{- $resources = merge $resources (dict "limits" (dict $gpu.resourceName 1)) -}}
@@ -52,7 +52,9 @@ securityContext:
 {{- $wiring := include "flowsieve.wiring" . | fromYaml -}}
 {{- $placement := include "flowsieve.placement" . | fromYaml -}}
 {{- $settings := merge (dict) $wiring.settings -}}
-{{- range $setting, $source := $wiring.files }}{{ $_ := set $settings $setting (print "/etc/flowsieve/" (kebabcase $setting)) }}{{ end -}}
+{{- range $setting, $source := $wiring.files -}}
+  {{- if hasSuffix "File" $setting }}{{ $_ := set $settings $setting (print "/etc/flowsieve/" $setting) }}{{ end -}}
+{{- end -}}
 {{- range $setting, $value := $values.settings -}}
   {{- if hasKey $settings $setting -}}
     {{- fail (printf "%s.settings.%s is set by the chart from its other values: remove it." (include "flowsieve.valuesKey" (list $ $component)) $setting) -}}
@@ -102,6 +104,7 @@ spec:
       {{- toYaml $container | nindent 6 }}
       env:
         {{- range $setting, $value := $settings }}
+        {{- if kindIs "invalid" $value }}{{ continue }}{{ end }}
         {{- $text := kindIs "slice" $value | ternary (join "," $value) (kindIs "string" $value | ternary $value (toJson $value)) }}
         - { name: FLOWSIEVE_{{ snakecase $setting | upper }}, value: {{ replace "$" "$$" $text | quote }} }
         {{- end }}
@@ -117,6 +120,9 @@ spec:
       volumeMounts:
         - { name: secrets, mountPath: /etc/flowsieve, readOnly: true }
         - { name: tmp, mountPath: /tmp }
+        {{- with $settings.stateDir }}
+        - { name: state, mountPath: {{ . }} }
+        {{- end }}
         {{- with $values.volumeMounts }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
@@ -126,9 +132,13 @@ spec:
         defaultMode: 0440
         sources:
           {{- range $setting, $source := $wiring.files }}
-          - secret: { name: {{ first $source | quote }}, items: [{ key: {{ last $source | quote }}, path: {{ kebabcase $setting }} }] }
+          - secret: { name: {{ first $source | quote }}, items: [{ key: {{ last $source | quote }}, path: {{ $setting }} }] }
           {{- end }}
     - { name: tmp, emptyDir: {} }
+    {{- if eq $component "capture" }}
+    # The outbox, which must outlive the pod.
+    - { name: state, hostPath: { path: /var/lib/flowsieve/{{ $.Release.Namespace }}/{{ $name }}, type: DirectoryOrCreate } }
+    {{- end }}
     {{- with $values.volumes }}
     {{- toYaml . | nindent 4 }}
     {{- end }}

@@ -1,7 +1,7 @@
 {{/*
 (list $ component) gives what the chart tells a service, as YAML:
   settings  values by setting
-  files     [secret, key] by setting. Only these keys are mounted, so this is also who knows which secret.
+  files     [secret, key] by setting, or by a file's name. Only these keys are mounted, so this is also who knows which secret.
 */}}
 {{- define "flowsieve.wiring" -}}
 {{- $ := first . -}}
@@ -32,18 +32,34 @@ settings:
   kafkaMechanism: {{ $kafka.mechanism }}
   {{- end }}
   {{- end }}
-  {{- if $isProbe }}
-  probeId: {{ $.Values.capture.probeId | quote }}
+  {{- if and $isProbe (eq $.Values.models "paper") }}
+  sendPackets: true
   {{- end }}
-  {{- if eq $component "capture" }}
+  {{- if has $component (list "service-classifier" "trainer") }}
+  {{- $hasGpu := include "flowsieve.hasGpu" . | empty | not }}
+  exporterAddress: {{ $name }}-exporter:7400
+  backend: {{ $hasGpu | ternary "native" "wasm" }}
+  requireGpu: {{ $hasGpu }}
+  {{- end }}
+  {{- if eq $component "catalog" }}
+  # Even while they are off, or a probe's first reports could arrive before its registration.
+  probes:
+    - {{ $.Values.capture.scope }}/{{ $.Values.capture.probeId }}=/etc/flowsieve/probe.crt
+    {{- if $.Values.demo.enabled }}
+    - demo/demo=/etc/flowsieve/probe.crt
+    {{- end }}
+  {{- if eq $.Values.models "paper" }}
+  modelsDir: /opt/flowsieve/paper-models
+  {{- end }}
+  {{- else if eq $component "capture" }}
+  probeId: {{ $.Values.capture.probeId | quote }}
   interface: {{ $.Values.capture.interface | quote }}
+  stateDir: /var/lib/flowsieve
   {{- else if eq $component "replay" }}
   file: /opt/flowsieve/node_modules/flowsieve/examples/home.pcap
+  probeId: demo
+  paced: true
   loop: true
-  {{- else if eq $component "service-classifier" }}
-  backend: {{ $.Values.gpu.enabled | ternary "native" "wasm" }}
-  {{- else if eq $component "trainer" }}
-  exporterAddress: {{ $name }}-exporter:7400
   {{- else if eq $component "controller" }}
   namespace: {{ $.Release.Namespace | quote }}
   template: {{ $name }}-application-classifier
@@ -61,7 +77,9 @@ files:
   {{- if has $component (list "catalog" "exporter") }}
   databaseUrlFile: {{ $.Values.demo.enabled | ternary (list (print $name "-postgres") "uri") (list $.Values.database.secret $.Values.database.key) | toJson }}
   {{- end }}
-  {{- if ne $component "catalog" }}
+  {{- if eq $component "catalog" }}
+  probe.crt: [{{ $name }}-public, probe.crt]
+  {{- else }}
   caFile: [{{ $name }}-public, ca.crt]
   tokenFile: [{{ $name }}-{{ $isProbe | ternary "probe" (eq $component "controller" | ternary "reader" "service") }}, token]
   {{- with $kafka.caSecret }}
@@ -81,7 +99,7 @@ files:
   {{- else if not (has $component (list "catalog" "controller")) }}
   clusterKeyFile: [{{ $name }}-service, cluster-key]
   {{- end }}
-  {{- if eq $component "exporter" }}
+  {{- if and (eq $component "exporter") (pick $.Values.exporter.settings "ipfix" "netflow" "openflow") }}
   addressKeyFile: [{{ $name }}-address, address.key]
   {{- end }}
 {{- end }}

@@ -1,5 +1,5 @@
 {{- $components := concat (include "flowsieve.servers" . | fromJsonArray) (list "application-classifier" "controller") }}
-{{- if and .Values.demo.enabled .Values.demo.replay }}{{ $components = append $components "replay" }}{{ end }}
+{{- if include "flowsieve.hasReplay" . }}{{ $components = append $components "replay" }}{{ end }}
 {{- if ne .Values.capture.mode "none" }}{{ $components = append $components "capture" }}{{ end }}
 {{- range $component := $components }}
 {{- $this := list $ $component }}
@@ -19,7 +19,7 @@ spec:
   {{- else if not (hasKey $values "replicas") }}
   # Two at once would do the same work twice.
   strategy: { type: Recreate }
-  {{- else if and (eq $component "service-classifier") $.Values.gpu.enabled }}
+  {{- else if include "flowsieve.hasGpu" $this }}
   # The new pod may need the old one's card.
   strategy: { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } }
   {{- else }}

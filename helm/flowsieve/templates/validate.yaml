@@ -31,6 +31,11 @@
   {{- end }}
 {{- end }}
 
+{{- if and $values.gpu.trainer (not $values.gpu.enabled) }}{{ fail "gpu.trainer needs gpu.enabled." }}{{ end }}
+
+{{- if and $values.demo.enabled (eq $capture.probeId "demo") }}
+  {{- fail "demo.enabled has a probe named demo, so choose another capture.probeId." }}
+{{- end }}
 {{- if eq $capture.mode "none" }}
   {{- if $capture.interface }}{{ fail "capture.interface has no effect while capture.mode is none: choose daemonset or mirror." }}{{ end }}
 {{- else if not $capture.interface }}

@@ -26,7 +26,11 @@ export const controller = defineService({
       isAutoscaled: given.keda,
       replicasOf: (service) => replicasOf(service, given),
       subscriptionOf,
-      wanted: () => ({ services: feed.current.models.applicationModels, isCurrent: feed.isConnected }),
+      wanted() {
+        const { catalog, models } = feed.current;
+        const services = catalog.services.map(({ id }) => id).filter((id) => models.applicationModels.includes(id));
+        return { services, isCurrent: feed.isConnected };
+      },
       lag: ({ group, topic }) => bus.lag(group, topic),
       onChange(action, { kind, metadata }) {
         changes.inc({ action });

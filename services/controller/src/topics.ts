@@ -7,6 +7,7 @@ import {
   LABELLED_TOPIC,
   REPORTS_TOPIC,
   SERVICE_CLASSIFIER_GROUP,
+  serviceOfTopic,
   serviceTopic,
 } from '@flowsieve/reports';
 import type { Host } from '@flowsieve/runtime';
@@ -24,15 +25,15 @@ export function keepTopics(bus: Bus, feed: CatalogFeed, host: Host): void {
 
   const lag = host.metrics.gauge('consumer_lag', 'Messages that wait for a stage', ['stage', 'topic']);
   repeat(host, 'measure lag', LAG_MILLISECONDS, async () => {
-    const existing = new Set(await bus.listTopics());
+    const existing = await bus.listTopics();
     const stages: (Subscription & { stage: string })[] = [
       { stage: 'service-classifier', topic: REPORTS_TOPIC, group: SERVICE_CLASSIFIER_GROUP },
-      ...services().map((service) => ({ stage: 'application-classifier', ...subscriptionOf(service) })),
+      ...existing.flatMap((topic) => serviceOfTopic(topic) ?? []).map((service) => ({ stage: 'application-classifier', ...subscriptionOf(service) })),
       { stage: 'exporter', topic: LABELLED_TOPIC, group: 'flowsieve.exporter' },
     ];
     const measured = [];
     for (const { stage, topic, group } of stages) {
-      if (existing.has(topic)) measured.push({ labels: { stage, topic }, waiting: await bus.lag(group, topic) });
+      if (existing.includes(topic)) measured.push({ labels: { stage, topic }, waiting: await bus.lag(group, topic) });
     }
     lag.reset();
     for (const { labels, waiting } of measured) lag.set(labels, waiting);

@@ -22,6 +22,9 @@ isolate() {
     echo "${setting#*=}" >"$private"
     mount --bind "$private" "/proc/sys/${setting%=*}"
   done
+  # So that a test's clients, which join these namespaces, find Services by name.
+  printf 'nameserver %s\nsearch cluster.local\noptions ndots:5\n' $address >/run/resolv.conf
+  mount --bind /run/resolv.conf /etc/resolv.conf
   mount --make-rshared /
   hostname node
   ip link set lo up
@@ -89,6 +92,25 @@ start_node() {
   await kubectl wait --for condition=Ready node/node
 }
 
+# In place of a provisioner.
+add_volumes() {
+  for volume in first second third; do
+    mkdir -p /var/lib/volumes/$volume
+    kubectl create --filename - <<VOLUME
+apiVersion: v1
+kind: PersistentVolume
+metadata: { name: $volume }
+spec:
+  capacity: { storage: 10Gi }
+  accessModes: [ReadWriteOnce]
+  local: { path: /var/lib/volumes/$volume }
+  nodeAffinity:
+    required:
+      nodeSelectorTerms: [{ matchExpressions: [{ key: kubernetes.io/hostname, operator: In, values: [node] }] }]
+VOLUME
+  done
+}
+
 # Processes, mounts and links end with the namespaces. Cgroups go only with their tasks.
 remove_tasks() {
   [ -n "${started[kubelet]:-}" ] || return 0
@@ -106,6 +128,7 @@ trap exit INT TERM HUP
   start_control_plane
   start_runtime
   start_node
+  add_volumes
 } >/dev/null
 echo ready
 read -r || true

@@ -6,11 +6,14 @@ metadata:
   {{- include "flowsieve.metadata" (list . "inference") | nindent 2 }}
   annotations:
     helm.sh/hook: test
+    # `helm uninstall` would leave the pod behind, so its output is printed and it goes at once.
+    helm.sh/hook-output-log-policy: hook-succeeded,hook-failed
+    helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded,hook-failed
 spec:
   restartPolicy: Never
   automountServiceAccountToken: false
   {{- include "flowsieve.restrictedPod" (list . .Values.userId) | fromYaml | merge $placement.pod | toYaml | nindent 2 }}
   containers:
     - name: inference
-      args: [check-backend, --backend={{ .Values.gpu.enabled | ternary "native" "wasm" }}]
+      args: [check-backend, {{ .Values.gpu.enabled | ternary "--require-gpu" "--backend=wasm" }}]
       {{- include "flowsieve.restrictedContainer" . | fromYaml | merge $placement.container | toYaml | nindent 6 }}
