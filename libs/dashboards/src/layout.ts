@@ -50,10 +50,18 @@ export function buildDashboard(name: string, { title, figures, graphs }: Board):
     const builder = new StatBuilder()
       .colorMode(common.BigValueColorMode.None)
       .reduceOptions(new common.ReduceDataOptionsBuilder().calcs(['lastNotNull']));
-    dashboard.withPanel(fill(builder, panel, 1 + index).span(COLUMNS / figures.length).height(4));
+    dashboard.withPanel(
+      fill(builder, panel, 1 + index)
+        .span(COLUMNS / figures.length)
+        .height(4),
+    );
   });
   graphs.forEach((panel, index) => {
-    dashboard.withPanel(fill(graph(panel), panel, 1 + figures.length + index).span(COLUMNS / 2).height(9));
+    dashboard.withPanel(
+      fill(graph(panel), panel, 1 + figures.length + index)
+        .span(COLUMNS / 2)
+        .height(9),
+    );
   });
   return dashboard.build();
 }

@@ -47,14 +47,12 @@ export const pipeline: Board = {
       unit: 'short',
       queries: { '{{stage}}': `sum by (stage) (${LAG})` },
     },
-    ...Object.entries({ median: 0.5, '99th percentile': 0.99 }).map(
-      ([name, quantile]): Panel => ({
-        title: `Latency by stage, ${name}`,
-        description: "From a probe's sending a batch to the stage's finishing it. A probe's clock error is part of it.",
-        unit: 's',
-        queries: { '{{stage}}': age(quantile) },
-      }),
-    ),
+    ...Object.entries({ median: 0.5, '99th percentile': 0.99 }).map(([name, quantile]): Panel => ({
+      title: `Latency by stage, ${name}`,
+      description: "From a probe's sending a batch to the stage's finishing it. A probe's clock error is part of it.",
+      unit: 's',
+      queries: { '{{stage}}': age(quantile) },
+    })),
     {
       title: 'Packets',
       description: 'Read by the probes in the cluster, and dropped by any probe, as its reports tell.',
@@ -87,7 +85,8 @@ export const pipeline: Board = {
     },
     {
       title: 'Flow tables',
-      description: 'Open flows in the probes in the cluster, and those ended early each second because a table was full.',
+      description:
+        'Open flows in the probes in the cluster, and those ended early each second because a table was full.',
       unit: 'short',
       queries: { open: `sum(${series('capture_flows')})`, evicted: rate('capture_evicted_flows_total') },
     },

@@ -33,14 +33,12 @@ export const quality: Board = {
       isStacked: true,
       queries: { '{{side}} {{cause}}': rate(POOR, { by: 'side, cause', over }) },
     },
-    ...Object.entries(SIDES).map(
-      ([side, path]): Panel => ({
-        title: `Round-trip time, ${side} side`,
-        description: `The mean ${path}.`,
-        unit: 's',
-        queries: { '{{service}}': mean('rtt_seconds', 'rtt_samples', 'service', `side="${side}"`) },
-      }),
-    ),
+    ...Object.entries(SIDES).map(([side, path]): Panel => ({
+      title: `Round-trip time, ${side} side`,
+      description: `The mean ${path}.`,
+      unit: 's',
+      queries: { '{{service}}': mean('rtt_seconds', 'rtt_samples', 'service', `side="${side}"`) },
+    })),
     {
       title: 'Loss',
       description: 'TCP segments and RTP packets that were lost or sent again.',

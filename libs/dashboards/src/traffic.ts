@@ -8,14 +8,12 @@ const DIRECTIONS = { Download: 'direction="down"', Upload: 'direction="up"' };
 export const traffic: Board = {
   title: 'Traffic',
   figures: [
-    ...Object.entries(DIRECTIONS).map(
-      ([title, where]): Panel => ({
-        title,
-        description: 'IP traffic of all subscribers, as of when the exporter stored it.',
-        unit: 'bps',
-        queries: { [title]: bits(undefined, where) },
-      }),
-    ),
+    ...Object.entries(DIRECTIONS).map(([title, where]): Panel => ({
+      title,
+      description: 'IP traffic of all subscribers, as of when the exporter stored it.',
+      unit: 'bps',
+      queries: { [title]: bits(undefined, where) },
+    })),
     {
       title: 'Flows',
       description: 'Flows that end each second.',
@@ -30,15 +28,13 @@ export const traffic: Board = {
     },
   ],
   graphs: [
-    ...Object.entries(DIRECTIONS).map(
-      ([title, where]): Panel => ({
-        title: `${title} by service`,
-        description: 'A backlog shows as a dip and then a peak. The usage API books bytes at their true time.',
-        unit: 'bps',
-        isStacked: true,
-        queries: { '{{service}}': bits('service', where) },
-      }),
-    ),
+    ...Object.entries(DIRECTIONS).map(([title, where]): Panel => ({
+      title: `${title} by service`,
+      description: 'A backlog shows as a dip and then a peak. The usage API books bytes at their true time.',
+      unit: 'bps',
+      isStacked: true,
+      queries: { '{{service}}': bits('service', where) },
+    })),
     {
       title: 'Busiest applications',
       description: 'The 15 with the most traffic at each moment, both directions together.',

@@ -28,7 +28,9 @@ export function keepTopics(bus: Bus, feed: CatalogFeed, host: Host): void {
     const existing = await bus.listTopics();
     const stages: (Subscription & { stage: string })[] = [
       { stage: 'service-classifier', topic: REPORTS_TOPIC, group: SERVICE_CLASSIFIER_GROUP },
-      ...existing.flatMap((topic) => serviceOfTopic(topic) ?? []).map((service) => ({ stage: 'application-classifier', ...subscriptionOf(service) })),
+      ...existing
+        .flatMap((topic) => serviceOfTopic(topic) ?? [])
+        .map((service) => ({ stage: 'application-classifier', ...subscriptionOf(service) })),
       { stage: 'exporter', topic: LABELLED_TOPIC, group: 'flowsieve.exporter' },
     ];
     const measured = [];

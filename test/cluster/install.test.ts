@@ -1,0 +1,272 @@
+// One release's life, in order. Each test starts where the last one ended.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { readModelSet, writeModelSet } from '@flowsieve/models';
+import type { V1Deployment, V1Secret } from '@kubernetes/client-node';
+import { afterAll, beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
+import { classify, ROOT, type Row, SAMPLE } from '../cli.ts';
+import { type Cluster, startCluster } from './cluster.ts';
+import { startOutsideProbe } from './outside-probe.ts';
+import { dashboardQueries, startPrometheus } from './prometheus.ts';
+import { eventually, NAMESPACE, Release } from './release.ts';
+import { CHART } from './tools.ts';
+
+const MANAGED = 'deployments --selector flowsieve/template';
+const classifierOf = (service: string) => `flowsieve-application-classifier-${service}`;
+const shipped = await readModelSet(join(ROOT, 'models/default'));
+
+let cluster: Cluster;
+let release: Release;
+let query: Awaited<ReturnType<typeof startPrometheus>>;
+let hasFailed = false;
+
+beforeAll(async () => {
+  cluster = await startCluster();
+  release = new Release(cluster);
+});
+afterAll(() => cluster.stop());
+beforeEach(({ skip, onTestFailed }) => {
+  skip(hasFailed, 'an earlier step failed');
+  onTestFailed(async () => {
+    hasFailed = true;
+    console.error(await release.describe());
+  });
+});
+
+const enforce = (level: string) =>
+  release.kubectl(`label --overwrite namespace ${NAMESPACE} pod-security.kubernetes.io/enforce=${level}`);
+const promotedModels = () => join(cluster.folder, 'models');
+
+/** Promotes the shipped models, with application models for only these services. */
+async function promote(...services: string[]) {
+  const applications = new Map([...shipped.applications].filter(([service]) => services.includes(service)));
+  await writeModelSet(promotedModels(), { ...shipped, applications });
+  await release.call('catalog', 'admin', `models push ${promotedModels()} --promote`);
+}
+
+type Counted = Pick<Row, 'service' | 'application' | 'bytes' | 'packets'> & { flows?: number };
+
+function totals(rows: Counted[], nameOf = (row: Counted) => `${row.service ?? ''}/${row.application ?? ''}`) {
+  const sums: Record<string, { bytes: number; packets: number; flows: number }> = {};
+  for (const row of rows) {
+    const sum = (sums[nameOf(row)] ??= { bytes: 0, packets: 0, flows: 0 });
+    sum.bytes += row.bytes;
+    sum.packets += row.packets;
+    sum.flows += row.flows ?? 1;
+  }
+  return sums;
+}
+
+async function usageOf(subscriber: string) {
+  const command = `usage show --subscriber ${subscriber} --by service,application --format json`;
+  return (JSON.parse(await release.call('exporter', 'reader', command)) as { rows: Counted[] }).rows;
+}
+
+/** What the cluster has stored must be what `classify` finds in the same capture. */
+async function expectUsage(subscriber: string, capture: Buffer) {
+  const expected = totals(classify(['--models', promotedModels(), '-'], capture));
+  await eventually(async () => {
+    expect(totals(await usageOf(subscriber))).toEqual(expected);
+  });
+  // And no copy is still on its way.
+  const waiting = async () => (await query('sum(flowsieve_consumer_lag)'))[0].value[1];
+  await eventually(async () => {
+    expect(await waiting()).toBe('0');
+  });
+  expect(totals(await usageOf(subscriber))).toEqual(expected);
+}
+
+it('installs under the restricted Pod Security Standard, with a Deployment for each model', async () => {
+  await release.kubectl(`create namespace ${NAMESPACE}`);
+  await enforce('restricted');
+  await release.helm(`install flowsieve ${CHART} --values test/cluster/values.yaml`);
+  await eventually(async () => {
+    expect(await release.names(MANAGED)).toEqual([...shipped.applications.keys()].sort().map(classifierOf));
+  });
+  await release.settle();
+  query = await startPrometheus(cluster, release);
+});
+
+it('runs one inference in `helm test`, and names the device', async () => {
+  expect(await release.helm('test flowsieve')).toMatch(/wasm.*cpu/s);
+});
+
+it('removes the Deployments of services that have lost their model', async () => {
+  await promote('video-streaming');
+  await eventually(async () => {
+    expect(await release.names(MANAGED)).toEqual([classifierOf('video-streaming')]);
+  });
+});
+
+it('creates a Deployment within 10 s of the promotion of a model for a new service', async () => {
+  const before = Date.now();
+  await promote('video-streaming', 'calls');
+  const { metadata } = await eventually(
+    async () => JSON.parse(await release.kubectl(`get deployment ${classifierOf('calls')} -o json`)) as V1Deployment,
+  );
+  expect(Date.parse(String(metadata?.creationTimestamp)) - before).toBeLessThan(10_000);
+});
+
+it('brings back a deleted Deployment, and repairs a changed one', async () => {
+  await release.kubectl(`delete deployment ${classifierOf('calls')}`);
+  await release.kubectl(`scale deployment ${classifierOf('video-streaming')} --replicas 0`);
+  await eventually(async () => {
+    expect((await release.list<V1Deployment>(MANAGED)).map(({ spec }) => spec?.replicas)).toEqual([1, 1]);
+  });
+  await release.settle();
+});
+
+it('gives a gRPC client the right usage for a replayed capture', async () => {
+  const probe = await startOutsideProbe('first', cluster, release);
+  probe.feed();
+  await expectUsage('first', await probe.finish());
+});
+
+it('upgrades every pod under load, loses no flow, counts none twice, and keeps its secrets', async () => {
+  const secrets = async () =>
+    (await release.list<V1Secret>('secrets --field-selector type=Opaque')).map(({ data }) => data);
+  const before = await secrets();
+  const oldPods = await release.names('pods --selector !statefulset.kubernetes.io/pod-name');
+  // From here on, the chart and the controller write KEDA's and the Prometheus Operator's objects too.
+  await release.kubectl('create --filename test/cluster/kinds.yaml');
+
+  const probe = await startOutsideProbe('busy', cluster, release);
+  const load = setInterval(() => {
+    probe.feed();
+  }, 1000);
+  onTestFinished(() => {
+    clearInterval(load);
+  });
+  await eventually(async () => {
+    expect(await usageOf('busy')).not.toEqual([]);
+  });
+  await release.upgrade('logLevel=warn,exporter.replicas=2');
+  await eventually(async () => {
+    expect((await release.names('pods')).filter((pod) => oldPods.includes(pod))).toEqual([]);
+  });
+  await release.settle();
+  clearInterval(load);
+
+  await expectUsage('busy', await probe.finish());
+  expect(await secrets()).toEqual(before);
+  expect(await release.names('scaledobjects')).toEqual(
+    expect.arrayContaining([classifierOf('calls'), 'flowsieve-service-classifier']),
+  );
+});
+
+it('counts what a mirror port carries', async () => {
+  // With no IPv6 of its own, the link carries only what is replayed.
+  await cluster.run([
+    'ip',
+    'link',
+    'add',
+    'mirror',
+    'mtu',
+    '9000',
+    'type',
+    'veth',
+    'peer',
+    'name',
+    'switch',
+    'mtu',
+    '9000',
+  ]);
+  for (const link of ['mirror', 'switch']) {
+    await cluster.run(['ip', 'link', 'set', link, 'addrgenmode', 'none']);
+    await cluster.run(['ip', 'link', 'set', link, 'up']);
+  }
+  await enforce('privileged');
+  await release.upgrade(
+    'capture.mode=mirror,capture.interface=mirror,capture.nodeSelector.kubernetes\\.io/hostname=node',
+  );
+  await release.settle();
+  await cluster.run(['tcpreplay', '--intf1=switch', '--multiplier=4', SAMPLE]);
+  await eventually(async () => {
+    expect(await query('flowsieve_capture_packets_total{component="capture"} > 2000')).toHaveLength(1);
+  });
+  // A probe that stops reports its open flows.
+  await release.upgrade('capture.mode=none,capture.interface=');
+  const { bytes, packets } = totals(classify([SAMPLE]), () => 'all').all;
+  await eventually(async () => {
+    expect(totals(await usageOf('cluster'), () => 'all').all).toMatchObject({ bytes, packets });
+  });
+});
+
+it('has data in Prometheus for every dashboard query, and for every metric that an alert reads', async () => {
+  // Only an exporter with collectors or switches has the rest.
+  const alerted =
+    readFileSync(join(ROOT, CHART, 'alerts.yaml'), 'utf8').match(/\bflowsieve_(?!export_|sdn_)\w+/g) ?? [];
+  const waiting = new Set([...dashboardQueries(), ...alerted]);
+  await eventually(async () => {
+    for (const expression of waiting) {
+      if ((await query(expression)).some(({ value }) => Number.isFinite(Number(value[1])))) waiting.delete(expression);
+    }
+    expect([...waiting]).toEqual([]);
+  }, 120_000);
+
+  const labels = (await query('{job="flowsieve"}')).flatMap(({ metric }) => Object.entries(metric));
+  expect(labels.filter(([name, value]) => /subscriber|probe/.test(name) || /^(first|busy|demo)$/.test(value))).toEqual(
+    [],
+  );
+});
+
+it('deletes nothing while the catalog is out of reach, and still repairs', async () => {
+  await release.kubectl('scale deployment flowsieve-catalog --replicas 0');
+  await eventually(async () => {
+    expect(await query('flowsieve_catalog_connected{component="controller"} == 0')).toHaveLength(1);
+  });
+  await release.kubectl(`delete deployment ${classifierOf('calls')}`);
+  await eventually(async () => {
+    expect(await release.names(MANAGED)).toEqual([classifierOf('calls'), classifierOf('video-streaming')]);
+  });
+  await release.kubectl('scale deployment flowsieve-catalog --replicas 1');
+  await release.settle();
+});
+
+it('places the classifier only on a node that offers a GPU, once that is on', async () => {
+  await release.upgrade('gpu.enabled=true');
+  const wantsGpu = async () =>
+    (await release.pods('service-classifier')).find(
+      ({ spec }) => spec?.containers[0].resources?.limits?.['nvidia.com/gpu'],
+    );
+  await eventually(async () => {
+    expect((await wantsGpu())?.status?.conditions?.[0].message).toContain('Insufficient nvidia.com/gpu');
+  });
+  const allocatable = { cpu: '8', memory: '32Gi', pods: '9', 'nvidia.com/gpu': '1' };
+  await release.kubectl('create --filename -', {
+    apiVersion: 'v1',
+    kind: 'Node',
+    metadata: { name: 'with-gpu' },
+    spec: { taints: [{ key: 'nvidia.com/gpu', effect: 'NoSchedule' }] },
+    status: { capacity: allocatable, allocatable },
+  });
+  await eventually(async () => {
+    expect((await wantsGpu())?.spec?.nodeName).toBe('with-gpu');
+  });
+  await release.upgrade('gpu.enabled=false');
+  // No kubelet is there to end it.
+  await release.kubectl('delete node with-gpu');
+  await release.kubectl('delete pods --field-selector spec.nodeName=with-gpu --force');
+});
+
+it('leaves no workload after an uninstall, and keeps the data', async () => {
+  const before = await usageOf('busy');
+  await release.helm('uninstall flowsieve');
+  await eventually(async () => {
+    expect(await release.names('all,podtemplates,scaledobjects')).toEqual([]);
+  });
+
+  await release.helm(`install flowsieve ${CHART} --values test/cluster/values.yaml --set models=paper`);
+  await release.settle();
+  expect(await usageOf('busy')).toEqual(before);
+});
+
+it("labels with the paper's models in that new install", async () => {
+  await eventually(async () => {
+    expect(await release.names(MANAGED)).toEqual([classifierOf('chat')]);
+    expect(await query('flowsieve_model_checks_total{result!="unknown"} > 0')).not.toEqual([]);
+  });
+  expect(JSON.parse(await release.call('catalog', 'reader', 'models list --format json'))).toContainEqual(
+    expect.objectContaining({ promoted: true, representation: 'bytes' }),
+  );
+});
