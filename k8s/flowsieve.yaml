@@ -658,6 +658,7 @@ spec:
             - { name: FLOWSIEVE_CA_FILE, value: "/etc/flowsieve/caFile" }
             - { name: FLOWSIEVE_CATALOG_ADDRESS, value: "flowsieve-catalog:7400" }
             - { name: FLOWSIEVE_CLUSTER_KEY_FILE, value: "/etc/flowsieve/clusterKeyFile" }
+            - { name: FLOWSIEVE_DATABASE_URL_FILE, value: "/etc/flowsieve/databaseUrlFile" }
             - { name: FLOWSIEVE_EXPORTER_ADDRESS, value: "flowsieve-exporter:7400" }
             - { name: FLOWSIEVE_KAFKA_BROKERS, value: "streams-kafka-bootstrap.flowsieve.svc:9093" }
             - { name: FLOWSIEVE_KAFKA_CA_FILE, value: "/etc/flowsieve/kafkaCaFile" }
@@ -671,7 +672,6 @@ spec:
             - { name: FLOWSIEVE_LOG_LEVEL, value: "info" }
             - { name: FLOWSIEVE_METRICS_LISTEN, value: "0.0.0.0:7500" }
             - { name: FLOWSIEVE_METRICS_TOKEN_FILE, value: "/etc/flowsieve/metricsTokenFile" }
-            - { name: FLOWSIEVE_REQUIRE_GPU, value: "false" }
             - { name: FLOWSIEVE_TLS_CERT_FILE, value: "/etc/flowsieve/tlsCertFile" }
             - { name: FLOWSIEVE_TLS_KEY_FILE, value: "/etc/flowsieve/tlsKeyFile" }
             - { name: FLOWSIEVE_TOKEN_FILE, value: "/etc/flowsieve/tokenFile" }
@@ -693,6 +693,7 @@ spec:
             sources:
               - secret: { name: "flowsieve-public", items: [{ key: "ca.crt", path: caFile }] }
               - secret: { name: "flowsieve-service", items: [{ key: "cluster-key", path: clusterKeyFile }] }
+              - secret: { name: "store-app", items: [{ key: "uri", path: databaseUrlFile }] }
               - secret: { name: "streams-cluster-ca-cert", items: [{ key: "ca.crt", path: kafkaCaFile }] }
               - secret: { name: "streams-services", items: [{ key: "password", path: kafkaPasswordFile }] }
               - secret: { name: "flowsieve-metrics", items: [{ key: "token", path: metricsTokenFile }] }

@@ -82,7 +82,7 @@ it('gives each pod only the rights and keys that it needs', async () => {
     expect(having(right), right).toEqual(['capture']);
   }
   expect(having('serviceAccountName')).toEqual(['controller']);
-  expect(having('store-app')).toEqual(['catalog', 'exporter']);
+  expect(having('store-app')).toEqual(['catalog', 'exporter', 'trainer']);
   expect(JSON.stringify(pods.capture)).not.toMatch(/cluster-key|streams-services/);
   for (const unneeded of ['NET_ADMIN', 'address.key', 'ca.key', 'flowsieve-admin', 'SEND_PACKETS']) {
     expect(having(unneeded), unneeded).toEqual([]);

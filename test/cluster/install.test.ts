@@ -59,7 +59,8 @@ function totals(rows: Counted[], nameOf = (row: Counted) => `${row.service ?? ''
 
 async function usageOf(subscriber: string) {
   const command = `usage show --subscriber ${subscriber} --by service,application --format json`;
-  return (JSON.parse(await release.call('exporter', 'reader', command)) as { rows: Counted[] }).rows;
+  const rows = JSON.parse(await release.call('exporter', 'reader', command)) as (Omit<Counted, 'bytes'> & Record<'bytes_up' | 'bytes_down', number>)[];
+  return rows.map((row) => ({ ...row, bytes: row.bytes_up + row.bytes_down }));
 }
 
 /** What the cluster has stored must be what `classify` finds in the same capture. */

@@ -25,7 +25,7 @@ export async function startOutsideProbe(id: string, cluster: Cluster, release: R
   await release.call('catalog', 'admin', `probes add ${id} --key-out ${keyFile}`);
   const probe = cluster.spawn([
     ...[process.execPath, FLOWSIEVE, 'serve', 'capture', '--file=-', '--metrics-listen=127.0.0.1:0'],
-    ...[`--probe-id=${id}`, `--probe-key-file=${keyFile}`],
+    ...[`--probe-id=${id}`, `--probe-key-file=${keyFile}`, `--state-dir=${cluster.folder}/${id}`],
     ...[`--kafka-brokers=${addressOf('kafka', 9092)}`, `--catalog-address=${addressOf('catalog', 7400)}`],
     `--token-file=${await release.secretFile('probe', 'token')}`,
     `--ca-file=${await release.secretFile('public', 'ca.crt')}`,

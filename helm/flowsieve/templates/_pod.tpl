@@ -120,8 +120,8 @@ spec:
       volumeMounts:
         - { name: secrets, mountPath: /etc/flowsieve, readOnly: true }
         - { name: tmp, mountPath: /tmp }
-        {{- with $settings.stateDir }}
-        - { name: state, mountPath: {{ . }} }
+        {{- if eq $component "capture" }}
+        - { name: state, mountPath: {{ $settings.stateDir }} }
         {{- end }}
         {{- with $values.volumeMounts }}
         {{- toYaml . | nindent 8 }}

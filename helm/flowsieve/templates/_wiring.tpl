@@ -36,10 +36,8 @@ settings:
   sendPackets: true
   {{- end }}
   {{- if has $component (list "service-classifier" "trainer") }}
-  {{- $hasGpu := include "flowsieve.hasGpu" . | empty | not }}
   exporterAddress: {{ $name }}-exporter:7400
-  backend: {{ $hasGpu | ternary "native" "wasm" }}
-  requireGpu: {{ $hasGpu }}
+  backend: {{ include "flowsieve.hasGpu" . | empty | ternary "wasm" "native" }}
   {{- end }}
   {{- if eq $component "catalog" }}
   # Even while they are off, or a probe's first reports could arrive before its registration.
@@ -60,6 +58,11 @@ settings:
   probeId: demo
   paced: true
   loop: true
+  stateDir: /tmp
+  # So few flows need all to be checked against the models.
+  sampleShare: 1
+  {{- else if eq $component "service-classifier" }}
+  requireGpu: {{ $.Values.gpu.enabled }}
   {{- else if eq $component "controller" }}
   namespace: {{ $.Release.Namespace | quote }}
   template: {{ $name }}-application-classifier
@@ -74,7 +77,7 @@ files:
   tlsCertFile: [{{ $name }}-server, tls.crt]
   tlsKeyFile: [{{ $name }}-server, tls.key]
   {{- end }}
-  {{- if has $component (list "catalog" "exporter") }}
+  {{- if has $component (list "catalog" "exporter" "trainer") }}
   databaseUrlFile: {{ $.Values.demo.enabled | ternary (list (print $name "-postgres") "uri") (list $.Values.database.secret $.Values.database.key) | toJson }}
   {{- end }}
   {{- if eq $component "catalog" }}
