@@ -1,6 +1,6 @@
 // Networks of namespaces for tests and benchmarks. They need root, and vanish with this process.
 import { execFileSync } from 'node:child_process';
-import { closeSync, openSync } from 'node:fs';
+import { openSync } from 'node:fs';
 import { loadSystemLibrary } from '@flowsieve/native';
 
 const CLONE_NEWNET = 0x40000000;
@@ -36,10 +36,6 @@ export class Namespace {
     this.run(`ip link add ${name} up type veth peer name ${otherName} netns /proc/${process.pid}/fd/${other.fd}`);
     other.run(`ip link set ${otherName} up`);
   }
-
-  close(): void {
-    closeSync(this.fd);
-  }
 }
 
 /** A link from `send` to `receive` that carries nothing of its own, and frames as large as offloading makes. */
@@ -55,6 +51,7 @@ export type Family = 'IPv4' | 'IPv6';
 
 export const HOME = { IPv4: '192.168.1.2', IPv6: 'fd00:1::2' };
 export const SERVER = { IPv4: '203.0.113.2', IPv6: '2001:db8:2::2' };
+export const LAN_MAC = '02:00:00:00:00:01';
 
 /** home (eth0) to (lan) gateway (wan) to (eth0) internet. */
 export class HomeNetwork {
@@ -67,6 +64,7 @@ export class HomeNetwork {
     gateway.link('lan', home, 'eth0');
     gateway.link('wan', internet, 'eth0');
     gateway.run(`echo 1 >/proc/sys/net/ipv4/ip_forward; echo 1 >/proc/sys/net/ipv6/conf/all/forwarding
+      ip link set lan address ${LAN_MAC}
       ip address add 192.168.1.1/24 dev lan; ip address add fd00:1::1/64 dev lan
       ip address add 203.0.113.1/24 dev wan; ip address add 2001:db8:2::1/64 dev wan`);
     home.run(`ip address add ${HOME.IPv4}/24 dev eth0; ip address add ${HOME.IPv6}/64 dev eth0
@@ -82,13 +80,11 @@ export class HomeNetwork {
 
   /** Makes both hosts send everything with this DSCP and ECN, which Node's sockets cannot. */
   sendWith(dscp: number, ecn: number): void {
+    // `ip6 ecn set` has no effect with nftables 1.0.6, so this writes the header's first two bytes.
+    const ipv6Start = 0x6000 | (dscp << 6) | (ecn << 4);
     for (const host of [this.home, this.internet]) {
       host.run(`nft 'table inet sender { chain out { type filter hook output priority 0;
-        ip dscp set ${dscp} ip ecn set ${ecn}; ip6 dscp set ${dscp} ip6 ecn set ${ecn}; }; }'`);
+        ip dscp set ${dscp} ip ecn set ${ecn}; meta nfproto ipv6 @nh,0,16 set ${ipv6Start}; }; }'`);
     }
-  }
-
-  close(): void {
-    for (const namespace of [this.home, this.gateway, this.internet]) namespace.close();
   }
 }

@@ -84,6 +84,7 @@ export async function startDownload(network: HomeNetwork, family: Family, name: 
 export interface Arrival {
   /** In milliseconds. */
   time: number;
+  protocol: number;
   dscp: number;
   ecn: number;
 }
@@ -106,6 +107,7 @@ export class Arrivals {
       const trafficClass = (firstWord >> 12 === 4 ? firstWord : firstWord >> 4) & 0xff;
       this.of({ serverPort: at === 'home' ? packet.sourcePort : packet.destinationPort }).push({
         time: packet.time / 1000,
+        protocol: packet.protocol,
         dscp: trafficClass >> 2,
         ecn: trafficClass & 3,
       });
