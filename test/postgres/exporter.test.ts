@@ -121,7 +121,7 @@ it('gives each role only its own calls', async () => {
       calls.queryLoss({ subscriber }),
       calls.listOptOuts({}),
       calls.setOptOut({ subscriber, optedOut: true }),
-      calls.eraseSubscriber({ subscriber }),
+      calls.eraseSubscriber({ subscriber, wholeScope: false }),
     ]);
     return outcomes.map(({ status }) => (status === 'fulfilled' ? 'y' : '-')).join('');
   };

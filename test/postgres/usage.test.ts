@@ -76,7 +76,7 @@ it('leaves nothing of a subscriber who is erased while other replicas store and 
     replicas.map(async ({ store, deliveries }) => {
       for (const batches of deliveries) {
         await store.ingest(batches);
-        await (++calls === 15 ? store.erase({ subscriber: 'isp/home-7' }) : store.keepUp());
+        await (++calls === 15 ? store.erase({ subscriber: 'isp/home-7', wholeScope: false }) : store.keepUp());
       }
     }),
   );

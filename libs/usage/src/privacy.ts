@@ -32,12 +32,13 @@ export async function setOptOut(database: Database, subscriber: string, optedOut
         : 'update opt_outs set until = clock_timestamp() where subscriber = $1 and until is null returning 1',
       [subscriber],
     );
-    const stored = await transaction.query(
-      `select from usage_monthly where ${isUnder('$1')} union all select from usage_journal where ${isUnder('$1')} limit 1`,
-      [subscriber],
-    );
-    return { changed: changed.length > 0, hasUsage: stored.length > 0 };
+    return { changed: changed.length > 0, hasUsage: await hasUsage(transaction, subscriber) };
   });
+}
+
+async function hasUsage(transaction: Queryable, subscriber: string, condition: string = 'true'): Promise<boolean> {
+  const selects = ['usage_monthly', 'usage_journal'].map((table) => `select from ${table} where ${isUnder('$1')} and ${condition}`);
+  return (await transaction.query(`${selects.join(' union all ')} limit 1`, [subscriber])).length > 0;
 }
 
 async function refuseIfScopeIsOut(transaction: Queryable, subscriber: string): Promise<void> {
@@ -49,11 +50,14 @@ async function refuseIfScopeIsOut(transaction: Queryable, subscriber: string): P
 }
 
 /** Returns how many rows it deleted. The name stays for a while, so that a replay cannot bring the data back. */
-export async function eraseSubscriber(database: Database, subscriber: string): Promise<number> {
+export async function eraseSubscriber(database: Database, subscriber: string, wholeScope: boolean): Promise<number> {
   checkSubscriber(subscriber);
   return database.transaction(async (transaction) => {
     await lock(transaction, 'upkeep');
     await lock(transaction, 'ingest');
+    if (!wholeScope && (await hasUsage(transaction, subscriber, 'subscriber <> $1'))) {
+      throw new FlowsieveError('precondition', `${subscriber} is a scope with subscribers under it; name one of them, or ask for the whole scope`);
+    }
     await transaction.query(
       `insert into opt_outs as old values ($1, clock_timestamp())
        on conflict (subscriber) do update set until = excluded.until where old.until is not null`,

@@ -192,7 +192,7 @@ it('erases one subscriber everywhere, and a replay brings nothing back', async (
   await store.ingest([batch([ann, flow({ subscriber: 'isp/ann/e' })])]);
   await store.keepUp();
   await store.ingest([batch([ann], 2)]);
-  expect((await store.erase({ subscriber: 'isp/ann' })).deletedRows).toBeGreaterThan(0);
+  expect((await store.erase({ subscriber: 'isp/ann', wholeScope: false })).deletedRows).toBeGreaterThan(0);
   await store.ingest([batch([ann], 0), batch([ann], 3), batch([ann], 0, { boot: 'unseen' })]);
   expect(await everything()).not.toMatch(/isp\/ann"|rare/);
   expect(await provedDown()).toBe(1000);
@@ -203,7 +203,7 @@ it('erases one subscriber everywhere, and a replay brings nothing back', async (
 it('empties every table after the retention, which for an old capture runs from its replay', async () => {
   store = await UsageStore.open(database, { ...STORE_OPTIONS, usageRetentionMonths: 1 });
   const losses = { droppedPackets: 1, droppedReports: 0, droppedBytes: 0 };
-  await store.erase({ subscriber: 'gone' });
+  await store.erase({ subscriber: 'gone', wholeScope: false });
   await store.setOptOut({ subscriber: 'out', optedOut: true });
   await store.ingest([batch([flow({ quality: lossy(0) })], 0, { losses })]);
   expect(await store.keepUp()).toBe(false);

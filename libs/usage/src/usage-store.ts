@@ -96,8 +96,8 @@ export class UsageStore {
     return setOptOut(this.database, subscriber, optedOut);
   }
 
-  async erase({ subscriber }: api.EraseSubscriberRequest): Promise<api.EraseSubscriberResponse> {
-    return { deletedRows: await eraseSubscriber(this.database, subscriber) };
+  async erase({ subscriber, wholeScope }: api.EraseSubscriberRequest): Promise<api.EraseSubscriberResponse> {
+    return { deletedRows: await eraseSubscriber(this.database, subscriber, wholeScope) };
   }
 
   private read<Answer>(
