@@ -1,4 +1,5 @@
 import type { LabelledFlow } from '@flowsieve/models';
+import { QualitySummary } from './quality-summary.ts';
 import { CSV, NDJSON, RowPrinter } from './row-printer.ts';
 import { Summary } from './summary.ts';
 
@@ -11,6 +12,16 @@ export interface FlowPrinter {
   finish(): Buffer | string;
 }
 
-export function createFlowPrinter(format: FlowFormat): FlowPrinter {
-  return format === 'table' ? new Summary() : new RowPrinter(format === 'csv' ? CSV : NDJSON);
+export function createFlowPrinter(format: FlowFormat, withQuality: boolean = false): FlowPrinter {
+  if (format !== 'table') return new RowPrinter(format === 'csv' ? CSV : NDJSON, withQuality);
+  const summary = new Summary();
+  if (!withQuality) return summary;
+  const quality = new QualitySummary();
+  return {
+    add(capture, flows) {
+      quality.add(flows);
+      return summary.add(capture, flows);
+    },
+    finish: () => `${summary.finish()}\n${quality.finish()}`,
+  };
 }

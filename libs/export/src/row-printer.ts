@@ -1,6 +1,7 @@
 import type { LabelledFlow } from '@flowsieve/models';
 import { type Address, protocolName } from '@flowsieve/packets';
 import { csvFormatValue } from 'd3-dsv';
+import { QUALITY_COLUMNS, qualityCells } from './quality-columns.ts';
 import { TextBuffer } from './text-buffer.ts';
 
 /** In the order in which `writeRow` writes them. */
@@ -32,9 +33,9 @@ const COLUMNS = [
 const MAX_FIXED_ROW_BYTES = 2048;
 
 interface Dialect {
-  header: string;
+  header(columns: string[]): string;
   /** What stands before each cell, and after the last. */
-  separators: string[];
+  separators(columns: string[]): string[];
   /** Around addresses, times and ids, which need no escaping. */
   quote: string;
   unknown: string;
@@ -42,16 +43,16 @@ interface Dialect {
 }
 
 export const NDJSON: Dialect = {
-  header: '',
-  separators: [...COLUMNS.map((name, index) => `${index === 0 ? '{' : ','}"${name}":`), '}\n'],
+  header: () => '',
+  separators: (columns) => [...columns.map((name, index) => `${index === 0 ? '{' : ','}"${name}":`), '}\n'],
   quote: '"',
   unknown: 'null',
   escape: JSON.stringify,
 };
 
 export const CSV: Dialect = {
-  header: `${COLUMNS.join(',')}\n`,
-  separators: [...COLUMNS.map((_, index) => (index === 0 ? '' : ',')), '\n'],
+  header: (columns) => `${columns.join(',')}\n`,
+  separators: (columns) => [...columns.map((_, index) => (index === 0 ? '' : ',')), '\n'],
   quote: '',
   unknown: '',
   // The apostrophe keeps a spreadsheet from seeing a formula, also one that splits cells at semicolons.
@@ -61,13 +62,19 @@ export const CSV: Dialect = {
 /** One row for each flow. */
 export class RowPrinter {
   private readonly dialect: Dialect;
+  private readonly separators: string[];
+  private readonly withQuality: boolean;
   private readonly text = new TextBuffer();
   private column = 0;
 
-  constructor(dialect: Dialect) {
+  constructor(dialect: Dialect, withQuality: boolean) {
+    const columns = withQuality ? [...COLUMNS, ...QUALITY_COLUMNS] : COLUMNS;
+    const header = dialect.header(columns);
     this.dialect = dialect;
-    this.text.reserve(dialect.header.length);
-    this.text.latin1(dialect.header);
+    this.separators = dialect.separators(columns);
+    this.withQuality = withQuality;
+    this.text.reserve(header.length);
+    this.text.latin1(header);
   }
 
   add(capture: string, flows: readonly LabelledFlow[]): Buffer {
@@ -109,11 +116,19 @@ export class RowPrinter {
     this.integer(report.bytesUp);
     this.integer(report.bytesDown);
     this.id(report.subscriber);
+    if (this.withQuality) this.writeQuality(flow);
     this.separate();
   }
 
+  private writeQuality(flow: LabelledFlow): void {
+    for (const cell of qualityCells(flow)) {
+      if (typeof cell === 'number') this.literal(String(cell));
+      else this.id(cell);
+    }
+  }
+
   private separate(): void {
-    this.text.latin1(this.dialect.separators[this.column++]);
+    this.text.latin1(this.separators[this.column++]);
   }
 
   private literal(cell: string | null): void {

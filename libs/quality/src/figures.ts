@@ -17,6 +17,24 @@ export interface QualityFigures {
   throughputDownKbps: number | null;
 }
 
+/** Each figure's name in CSV and JSON. */
+export const FIGURE_COLUMNS: readonly { figure: keyof QualityFigures; column: string }[] = [
+  { figure: 'homeRttMs', column: 'home_rtt_ms' },
+  { figure: 'networkRttMs', column: 'network_rtt_ms' },
+  { figure: 'delayMs', column: 'delay_ms' },
+  { figure: 'lossUpPercent', column: 'loss_up_percent' },
+  { figure: 'lossDownPercent', column: 'loss_down_percent' },
+  { figure: 'jitterUpMs', column: 'jitter_up_ms' },
+  { figure: 'jitterDownMs', column: 'jitter_down_ms' },
+  { figure: 'throughputUpKbps', column: 'throughput_up_kbps' },
+  { figure: 'throughputDownKbps', column: 'throughput_down_kbps' },
+];
+
+/** The higher of two directions' jitter or loss. */
+export function worseOf(up: number | null = null, down: number | null = null): number | null {
+  return up === null && down === null ? null : Math.max(up ?? 0, down ?? 0);
+}
+
 export function measured(quality: FlowQuality, measure: number, direction: number): number {
   return measure + direction < quality.length ? quality[measure + direction] : 0;
 }

@@ -37,7 +37,9 @@ export async function setOptOut(database: Database, subscriber: string, optedOut
 }
 
 async function hasUsage(transaction: Queryable, subscriber: string, condition: string = 'true'): Promise<boolean> {
-  const selects = ['usage_monthly', 'usage_journal'].map((table) => `select from ${table} where ${isUnder('$1')} and ${condition}`);
+  const selects = ['usage_monthly', 'usage_journal'].map(
+    (table) => `select from ${table} where ${isUnder('$1')} and ${condition}`,
+  );
   return (await transaction.query(`${selects.join(' union all ')} limit 1`, [subscriber])).length > 0;
 }
 
@@ -56,7 +58,10 @@ export async function eraseSubscriber(database: Database, subscriber: string, wh
     await lock(transaction, 'upkeep');
     await lock(transaction, 'ingest');
     if (!wholeScope && (await hasUsage(transaction, subscriber, 'subscriber <> $1'))) {
-      throw new FlowsieveError('precondition', `${subscriber} is a scope with subscribers under it; name one of them, or ask for the whole scope`);
+      throw new FlowsieveError(
+        'precondition',
+        `${subscriber} is a scope with subscribers under it; name one of them, or ask for the whole scope`,
+      );
     }
     await transaction.query(
       `insert into opt_outs as old values ($1, clock_timestamp())

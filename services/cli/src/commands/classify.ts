@@ -18,6 +18,7 @@ export interface ClassifyOptions extends LabellingOptions, ExportOptions, LiveIn
   format: FlowFormat;
   interface?: string;
   packets?: boolean;
+  quality?: boolean;
   maxFlows: number;
   nameSensitive?: boolean;
 }
@@ -35,6 +36,7 @@ export async function classify(paths: string[], options: ClassifyOptions): Promi
     : new CaptureFlows({
         ...trackerOptions,
         ...exports?.trackerOptions,
+        measureQuality: options.quality,
         ...(traffic && {
           measureQuality: true,
           observers: [traffic.slices, ...(exports?.trackerOptions.observers ?? [])],
@@ -42,7 +44,7 @@ export async function classify(paths: string[], options: ClassifyOptions): Promi
         live: options.interface !== undefined,
         maxFlows: options.maxFlows,
       });
-  const printer = createFlowPrinter(options.format);
+  const printer = createFlowPrinter(options.format, options.quality);
   // Rows on the same terminal would tear the bar, and show progress anyway.
   const progress = new Progress(options.format === 'table' || !process.stdout.isTTY);
 

@@ -5,7 +5,7 @@ import { type ApiOptions, withApi } from '../api-client.ts';
 import { note, print, printJson } from '../terminal.ts';
 import { qualityColumns } from '../views/quality.ts';
 import { type Column, formatRows, type RowFormat } from '../views/rows.ts';
-import { LOSS_COLUMNS, statementCsv, statementJson, statementText } from '../views/statement.ts';
+import { caveats, LOSS_COLUMNS, statementCsv, statementJson, statementText } from '../views/statement.ts';
 import { describePeriod, periodJson, usageColumns, usageFooter } from '../views/usage.ts';
 
 interface FormatOptions extends ApiOptions {
@@ -22,13 +22,17 @@ interface QueryOptions extends FormatOptions {
   limit?: number;
 }
 
-function call<Result>(options: ApiOptions, work: (calls: Calls<UsageServiceService>) => Promise<Result>): Promise<Result> {
+function call<Result>(
+  options: ApiOptions,
+  work: (calls: Calls<UsageServiceService>) => Promise<Result>,
+): Promise<Result> {
   return withApi(options, (api) => work(api.calls(UsageServiceService)));
 }
 
 function periodOf({ month, from = '', before = '', timeZone = '' }: QueryOptions): Period {
   if (month === undefined) return { from, before, timeZone };
-  if (!/^\d{4}-(0[1-9]|1[0-2])$/.test(month)) throw new FlowsieveError('bad-usage', `--month ${month}: expected a month like 2027-01`);
+  if (!/^\d{4}-(0[1-9]|1[0-2])$/.test(month))
+    throw new FlowsieveError('bad-usage', `--month ${month}: expected a month like 2027-01`);
   const next = new Date(month);
   next.setUTCMonth(next.getUTCMonth() + 1);
   return { from: month, before: next.toISOString().slice(0, month.length), timeZone };
@@ -41,7 +45,12 @@ function selectionOf(options: QueryOptions): { period: Period; subscriber: strin
   return { period: periodOf(options), subscriber: subscriber ?? '', services: service, limit };
 }
 
-async function printRows<Row>(rows: Row[], columns: Column<Row>[], { format }: FormatOptions, ifNone: string): Promise<void> {
+async function printRows<Row>(
+  rows: Row[],
+  columns: Column<Row>[],
+  { format }: FormatOptions,
+  ifNone: string,
+): Promise<void> {
   if (rows.length === 0) note(ifNone);
   await print(formatRows(rows, columns, format));
 }
@@ -68,10 +77,15 @@ export function showTop(options: QueryOptions): Promise<void> {
 export async function showStatement(subscriber: string, options: QueryOptions): Promise<void> {
   const period = periodOf(options);
   const statement = await call(options, ({ getStatement }) => getStatement({ subscriber, period }));
-  if (statement.services.length === 0) note(`no usage is stored for ${subscriber}, ${describePeriod(statement.period)}`);
-  if (options.format === 'json') await printJson({ subscriber, period: periodJson(statement.period), ...statementJson(statement) });
+  if (statement.services.length === 0)
+    note(`no usage is stored for ${subscriber}, ${describePeriod(statement.period)}`);
+  if (options.format === 'json')
+    await printJson({ subscriber, period: periodJson(statement.period), ...statementJson(statement) });
   else if (options.format === 'table') await print(statementText(statement));
-  else await print(statementCsv(statement, note));
+  else {
+ await print(statementCsv(statement));
+ for (const caveat of caveats(statement)) note(caveat);
+}
 }
 
 export async function showQuality(options: QueryOptions & { poor?: boolean }): Promise<void> {
@@ -89,7 +103,9 @@ export async function showLoss(options: QueryOptions): Promise<void> {
 
 export async function optOut(subscriber: string, options: ApiOptions): Promise<void> {
   const { changed, hasUsage } = await call(options, ({ setOptOut }) => setOptOut({ subscriber, optedOut: true }));
-  const stored = hasUsage ? 'earlier usage stays until `flowsieve usage erase`' : 'no usage is stored under this name, so check its spelling';
+  const stored = hasUsage
+    ? 'earlier usage stays until `flowsieve usage erase`'
+    : 'no usage is stored under this name, so check its spelling';
   note(`${subscriber} ${changed ? 'is now' : 'was already'} opted out; ${stored}`);
 }
 

@@ -2,7 +2,7 @@ import { FlowsieveError } from '@flowsieve/errors';
 import { FLOW_FORMATS } from '@flowsieve/export';
 import { DEFAULT_MAX_FLOWS } from '@flowsieve/flows';
 import { DEFAULT_BUFFER_MEGABYTES, MAX_BUFFER_MEGABYTES } from '@flowsieve/live';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { classify, type ClassifyOptions } from '../commands/classify.ts';
 import { addExportOptions } from '../flow-exports.ts';
 import { addExamples, addLabellingOptions, choiceOption, integerFrom } from '../options.ts';
@@ -30,6 +30,11 @@ export function defineClassify(program: Command): void {
   addReportOption(command);
   addLabellingOptions(command);
   command
+    .addOption(
+      new Option('--quality', "measure delay, jitter, loss and throughput against each service's needs").conflicts(
+        'packets',
+      ),
+    )
     .option('--packets', "label each packet on its own; needs --models in the paper's form")
     .option('--max-flows <count>', 'flows tracked at once', integerFrom(1, MAX_FLOWS_LIMIT), DEFAULT_MAX_FLOWS)
     .optionsGroup('Live capture:')

@@ -3,12 +3,23 @@ import { addApiOptions } from '../api-client.ts';
 import type * as commands from '../commands/usage.ts';
 import { addExamples, choiceOption, integerFrom } from '../options.ts';
 
-const SUBSCRIBER = ['<subscriber>', "a name from `usage --by subscriber`; a probe's scope stands for all under it"] as const;
+const SUBSCRIBER = [
+  '<subscriber>',
+  "a name from `usage --by subscriber`; a probe's scope stands for all under it",
+] as const;
 const rowCount = integerFrom(1, 500_000);
-const list = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.toLowerCase().split(/[\s,]+/).filter(Boolean)];
+const list = (text: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...text
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .filter(Boolean),
+];
 
 export function defineUsage(program: Command): void {
-  const usage = program.command('usage').description("query the exporter's usage and quality, and opt out or erase a subscriber");
+  const usage = program
+    .command('usage')
+    .description("query the exporter's usage and quality, and opt out or erase a subscriber");
   defineQueries(usage);
   defineChoices(usage);
   addExamples(
@@ -20,7 +31,13 @@ export function defineUsage(program: Command): void {
   );
 }
 
-function subcommand(usage: Command, name: string, description: string, action: keyof typeof commands, example: string): Command {
+function subcommand(
+  usage: Command,
+  name: string,
+  description: string,
+  action: keyof typeof commands,
+  example: string,
+): Command {
   const command = usage.command(name, { isDefault: name === 'show' }).description(description);
   addApiOptions(command.optionsGroup('Connection:'));
   addExamples(command, `flowsieve usage ${name} ${example}`.trim());
@@ -53,27 +70,52 @@ function addFilters(command: Command, rows?: number): Command {
 }
 
 function defineQueries(usage: Command): void {
-  addFilters(subcommand(usage, 'show', 'sum usage; this is the default', 'showUsage', '--by day,service --subscriber town/home-17')).option(
+  addFilters(
+    subcommand(
+      usage,
+      'show',
+      'sum usage; this is the default',
+      'showUsage',
+      '--by day,service --subscriber town/home-17',
+    ),
+  ).option(
     '--by <columns>',
     'any of subscriber, service and application, and one of hour, day and month (default: service)',
     list,
   );
   addFilters(subcommand(usage, 'top', 'list the applications with the most traffic', 'showTop', '--month 2027-01'), 10);
   addPeriod(
-    subcommand(usage, 'statement', "one subscriber's usage for a billing period, with estimates apart from proof", 'showStatement', 'town/home-17 --from 2027-01-15 --before 2027-02-15'),
+    subcommand(
+      usage,
+      'statement',
+      "one subscriber's usage for a billing period, with estimates apart from proof",
+      'showStatement',
+      'town/home-17 --from 2027-01-15 --before 2027-02-15',
+    ),
   ).argument(...SUBSCRIBER);
   addFilters(
-    subcommand(usage, 'quality', "list homes by how long a service's needs were missed, and on which side", 'showQuality', '--service calls,gaming --poor'),
+    subcommand(
+      usage,
+      'quality',
+      "list homes by how long a service's needs were missed, and on which side",
+      'showQuality',
+      '--service calls,gaming --poor',
+    ),
   ).option('--poor', 'leave out homes whose needs were always met');
-  addPeriod(subcommand(usage, 'loss', 'list what probes failed to capture or to deliver', 'showLoss', '--month 2027-01')).option(
-    '--subscriber <name>',
-    'only the probes that serve this subscriber',
-  );
+  addPeriod(
+    subcommand(usage, 'loss', 'list what probes failed to capture or to deliver', 'showLoss', '--month 2027-01'),
+  ).option('--subscriber <name>', 'only the probes that serve this subscriber');
 }
 
 function defineChoices(usage: Command): void {
   const home = 'town/home-17';
-  subcommand(usage, 'opt-out', "stop storing, exporting and learning from a subscriber's traffic", 'optOut', home).argument(...SUBSCRIBER);
+  subcommand(
+    usage,
+    'opt-out',
+    "stop storing, exporting and learning from a subscriber's traffic",
+    'optOut',
+    home,
+  ).argument(...SUBSCRIBER);
   subcommand(usage, 'opt-in', 'end an opt-out', 'optIn', home).argument(...SUBSCRIBER);
   subcommand(usage, 'opt-outs', 'list who has opted out or been erased', 'listOptOuts', '').addOption(formatOption());
   subcommand(usage, 'erase', 'delete all that is stored of a subscriber, for good', 'erase', home)

@@ -1,18 +1,7 @@
 import { percent } from '@flowsieve/export';
 import type { QualityRow } from '@flowsieve/proto/usage';
+import { FIGURE_COLUMNS, worseOf } from '@flowsieve/quality';
 import type { Column, RowFormat } from './rows.ts';
-
-const FIGURES = [
-  'homeRttMs',
-  'networkRttMs',
-  'delayMs',
-  'lossUpPercent',
-  'lossDownPercent',
-  'jitterUpMs',
-  'jitterDownMs',
-  'throughputUpKbps',
-  'throughputDownKbps',
-] as const;
 
 const KEYS: Column<QualityRow>[] = [
   { name: 'subscriber', isText: true, value: ({ subscriber }) => subscriber || null },
@@ -22,30 +11,35 @@ const KEYS: Column<QualityRow>[] = [
 const EXACT: Column<QualityRow>[] = [
   { name: 'poor_side', value: ({ side }) => side || null },
   { name: 'poor_cause', value: ({ cause }) => cause || null },
-  ...(['judgedSeconds', 'poorHomeSeconds', 'poorNetworkSeconds', ...FIGURES] as const).map((field) => ({
-    name: field.replace(/[A-Z]/g, '_$&').toLowerCase(),
-    value: (row: QualityRow) => (row[field] === undefined ? null : Number(row[field].toFixed(3))),
+  { name: 'judged_seconds', value: ({ judgedSeconds }) => judgedSeconds },
+  { name: 'poor_home_seconds', value: ({ poorHomeSeconds }) => poorHomeSeconds },
+  { name: 'poor_network_seconds', value: ({ poorNetworkSeconds }) => poorNetworkSeconds },
+  ...FIGURE_COLUMNS.map(({ figure, column }) => ({
+    name: column,
+    value: (row: QualityRow) => (row[figure] === undefined ? null : Number(row[figure].toFixed(3))),
   })),
 ];
 
 const ROUNDED: Column<QualityRow>[] = [
   { name: 'judged', value: ({ judgedSeconds }) => duration(judgedSeconds) },
-  { name: 'poor', value: (row) => percent(Math.min(1, (row.poorHomeSeconds + row.poorNetworkSeconds) / row.judgedSeconds), 0) },
+  {
+    name: 'poor',
+    value: (row) => percent(Math.min(1, (row.poorHomeSeconds + row.poorNetworkSeconds) / row.judgedSeconds), 0),
+  },
   { name: 'trouble', isText: true, value: ({ side, cause }) => (side ? `${side} ${cause}` : null) },
-  { name: 'home_rtt', value: ({ homeRttMs }) => worse('ms', homeRttMs) },
-  { name: 'network_rtt', value: ({ networkRttMs }) => worse('ms', networkRttMs) },
-  { name: 'jitter', value: ({ jitterUpMs, jitterDownMs }) => worse('ms', jitterUpMs, jitterDownMs) },
-  { name: 'loss', value: ({ lossUpPercent, lossDownPercent }) => worse('%', lossUpPercent, lossDownPercent) },
-  { name: 'down_rate', value: ({ throughputDownKbps: kbps }) => worse('Mbit/s', kbps && kbps / 1000) },
+  { name: 'home_rtt', value: ({ homeRttMs }) => shown(homeRttMs, ' ms') },
+  { name: 'network_rtt', value: ({ networkRttMs }) => shown(networkRttMs, ' ms') },
+  { name: 'jitter', value: ({ jitterUpMs, jitterDownMs }) => shown(worseOf(jitterUpMs, jitterDownMs), ' ms') },
+  { name: 'loss', value: ({ lossUpPercent, lossDownPercent }) => shown(worseOf(lossUpPercent, lossDownPercent), '%') },
+  { name: 'down_rate', value: ({ throughputDownKbps: kbps }) => shown(kbps && kbps / 1000, ' Mbit/s') },
 ];
 
 export function qualityColumns(format: RowFormat): Column<QualityRow>[] {
   return [...KEYS, ...(format === 'table' ? ROUNDED : EXACT)];
 }
 
-function worse(unit: string, ...figures: (number | undefined)[]): string | null {
-  const measured = figures.filter((figure) => figure !== undefined);
-  return measured.length === 0 ? null : `${Math.max(...measured).toFixed(1)}${unit === '%' ? '' : ' '}${unit}`;
+function shown(figure: number | null | undefined, unit: string): string | null {
+  return typeof figure === 'number' ? figure.toFixed(1) + unit : null;
 }
 
 function duration(seconds: number): string {

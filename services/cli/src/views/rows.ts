@@ -22,7 +22,10 @@ export function formatRows<Row>(rows: readonly Row[], columns: readonly Column<R
   if (format === 'csv') return [names, ...lines].map((cells) => `${cells.map(csvCell).join()}\n`).join('');
   if (rows.length === 0) return '';
   return textTable(
-    [names.map((name) => name.replaceAll('_', ' ').toUpperCase()), ...lines.map((cells) => cells.map((cell) => cell ?? '-'))],
+    [
+      names.map((name) => name.replaceAll('_', ' ').toUpperCase()),
+      ...lines.map((cells) => cells.map((cell) => cell ?? '-')),
+    ],
     columns.map(({ isText }) => (isText ? 'l' : 'r')).join(''),
   );
 }

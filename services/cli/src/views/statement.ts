@@ -29,12 +29,16 @@ export function statementText(statement: Statement): string {
     sum.up += volume.up;
     sum.down += volume.down;
     const largestFirst = (rows: UsageRow[]): UsageRow[] =>
-      rows.filter((row) => bothWays(row[evidence]) > 0).sort((one, other) => bothWays(other[evidence]) - bothWays(one[evidence]));
+      rows
+        .filter((row) => bothWays(row[evidence]) > 0)
+        .sort((one, other) => bothWays(other[evidence]) - bothWays(one[evidence]));
     for (const row of largestFirst(services.filter(({ service }) => service))) {
       lines.push({ name: `  ${row.service}`, up: 0, down: 0, ...row[evidence] });
       // A model's guess at the application of a proved service must not stand among the proofs.
       if (evidence !== 'proved') continue;
-      for (const part of largestFirst(applications.filter(({ service, application }) => service === row.service && application))) {
+      for (const part of largestFirst(
+        applications.filter(({ service, application }) => service === row.service && application),
+      )) {
         lines.push({ name: `    ${part.application}`, up: 0, down: 0, ...part.proved });
       }
     }
@@ -45,16 +49,15 @@ export function statementText(statement: Statement): string {
     { name: 'down', value: ({ down }) => sizeOrNone(down) },
     { name: 'both', value: ({ up, down }) => byteSize(up + down) },
   ];
-  const notes = caveats(statement).map((caveat) => `Note: ${caveat}.\n`).join('');
+  const notes = caveats(statement)
+    .map((caveat) => `Note: ${caveat}.\n`)
+    .join('');
   return `Usage of ${subscriber}, ${describePeriod(period)}\n\n${formatRows([...lines, sum], columns, 'table')}${notes && `\n${notes}`}`;
 }
 
-/** One row for each service, so that the columns add up to the total. What a row cannot hold goes to `warn`. */
-export function statementCsv(statement: Statement, warn: (caveat: string) => void): string {
+/** One row for each service, so that the columns add up to the total. */
+export function statementCsv(statement: Statement): string {
   const { subscriber, period, services } = statement;
-  caveats(statement).forEach((caveat) => {
-    warn(caveat);
-  });
   const heading = { subscriber, from: period?.from, before: period?.before, time_zone: period?.timeZone };
   const constants = Object.entries(heading).map(([name, value]) => ({ name, value: () => value ?? null }));
   return formatRows(services, [...constants, ...usageColumns(['service'], 'csv')], 'csv');
@@ -71,7 +74,7 @@ export function statementJson({ total, services, applications, losses, optOut }:
 }
 
 /** Why the true usage may be higher. */
-function caveats({ losses, optOut }: Statement): string[] {
+export function caveats({ losses, optOut }: Statement): string[] {
   const lost = losses.map(({ probe, droppedPackets, droppedReports, droppedBytes, missingReports }) => {
     const parts = [
       droppedPackets > 0 && `missed ${droppedPackets} packets`,

@@ -15,20 +15,29 @@ function bytesOf(row: UsageRow, direction: keyof Volume): number {
 }
 
 function keyColumns(groupBy: readonly string[], format: RowFormat): Column<UsageRow>[] {
-  const key = (name: string, value: (row: UsageRow) => string | null): Column<UsageRow> => ({ name, isText: true, value });
+  const key = (name: string, value: (row: UsageRow) => string | null): Column<UsageRow> => ({
+    name,
+    isText: true,
+    value,
+  });
   const columns = [
     ...GRAINS.map((grain) => key(grain, ({ time }) => time)),
     key('subscriber', ({ subscriber }) => subscriber || null),
     key('service', ({ service }) => service || (format === 'table' ? 'unknown' : null)),
     key('application', ({ application }) => application || null),
   ];
-  return columns.filter(({ name }) => groupBy.includes(name) || (name === 'service' && groupBy.includes('application')));
+  return columns.filter(
+    ({ name }) => groupBy.includes(name) || (name === 'service' && groupBy.includes('application')),
+  );
 }
 
 export const EXACT_COLUMNS: Column<UsageRow>[] = [
   ...DIRECTIONS.map((direction) => ({ name: `bytes_${direction}`, value: (row: UsageRow) => bytesOf(row, direction) })),
   ...EVIDENCE.flatMap((evidence) =>
-    DIRECTIONS.map((direction) => ({ name: `${evidence}_${direction}`, value: (row: UsageRow) => row[evidence]?.[direction] ?? 0 })),
+    DIRECTIONS.map((direction) => ({
+      name: `${evidence}_${direction}`,
+      value: (row: UsageRow) => row[evidence]?.[direction] ?? 0,
+    })),
   ),
   { name: 'packets', value: ({ packets }) => packets },
   { name: 'flows', value: ({ flows }) => flows },
@@ -57,7 +66,10 @@ export function usageFooter(rows: readonly UsageRow[], period: Period | undefine
 
 export function describePeriod(period: Period | undefined): string {
   const shown = (time: string): string => time.replace('T00:00', '').replace('T', ' ');
-  const bounds = [period?.from && `from ${shown(period.from)}`, period?.before && `before ${shown(period.before)}`].filter(Boolean);
+  const bounds = [
+    period?.from && `from ${shown(period.from)}`,
+    period?.before && `before ${shown(period.before)}`,
+  ].filter(Boolean);
   return `${bounds.join(' and ') || 'over all stored time'} (${period?.timeZone ?? 'UTC'})`;
 }
 
