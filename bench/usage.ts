@@ -1,43 +1,61 @@
-// How fast usage is stored, and how fast a month of it is queried, on a PostgreSQL with its default settings.
-// The one argument is the number of stored rows for each subscriber and day.
+// How fast the exporter stores and answers, and what usage takes on disk, on a PostgreSQL with its default settings.
+// The one argument is the number of hourly rows for each subscriber and day in the month that is queried.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Message } from '@flowsieve/bus';
 import { type Database, openPostgres } from '@flowsieve/database';
-import { textTable } from '@flowsieve/export';
+import { byteSize, textTable } from '@flowsieve/export';
+import { address, listenForDatagrams } from '@flowsieve/flow-export/testing';
+import { type QueryUsageRequest, UsageServiceService } from '@flowsieve/proto/usage';
+import { RpcClient } from '@flowsieve/rpc/client';
 import { Random } from '@flowsieve/training';
 import { UsageStore } from '@flowsieve/usage';
 import { at, batch, flow, query, service, STORE_OPTIONS } from '@flowsieve/usage/testing';
+import { labelledMessages, startExporter } from '../test/servers/exporter.ts';
 import { startPostgres } from '../test/servers/postgres.ts';
 
 const SUBSCRIBERS = 10_000;
 const ROWS_PER_DAY = Number(process.argv[2] ?? 3);
 const APPLICATIONS = 40;
 const APPLICATIONS_PER_SERVICE = 4;
-const FLOWS = 1_000_000;
+/** What arrives between two foldings at 50,000 flows/s. */
+const FLOWS = 750_000;
 const FLOWS_PER_BATCH = 1000;
-/** What half a second brings at 50,000 flows/s. */
-const BATCHES_PER_CALL = 25;
+/** A busy home, for sizing: in every hour of the month, this many labels, and this many services judged. */
+const SIZED = { homes: 20, labels: 10, judged: 3 };
 const QUALITY = [9, 9, 3e5, 5e4, 9, 9, 3e5, 5e4, 500, 900, 0, 3, 0, 0, 0, 0, 0, 0, 1e5, 1e6, 1e7, 1e7];
-const OPTIONS = { ...STORE_OPTIONS, billingTimeZone: 'Europe/Berlin' };
+const WINDOWS = [{ packets: new Array<number>(20).fill(0x5_1234), isUdp: true, atOpening: true, offset: 0 }];
+const ENDS = { client: address('192.168.1.2'), server: address('192.0.2.1') };
+const billingTimeZone = 'Europe/Berlin';
+const MARCH = at('2025-02-28T23:00Z');
 const SERVICES = Array.from({ length: APPLICATIONS / APPLICATIONS_PER_SERVICE }, (_, index) =>
-  service(`service-${index}`),
+  service(`some-service-${index}`),
 );
 const random = new Random(1);
+const postgres = await startPostgres();
+
+function flowOf(application: number, report: Parameters<typeof flow>[0]): ReturnType<typeof flow> {
+  return flow(report, {
+    service: SERVICES[application % SERVICES.length],
+    application: `application-${application}`,
+    basis: application % APPLICATIONS_PER_SERVICE === 0 ? 'model' : 'dns',
+  });
+}
 
 /** Every home uses every application, which is the worst case for summing. One flow in ten has its quality judged. */
-function randomBatch(number: number): ReturnType<typeof batch> {
-  const flows = Array.from({ length: FLOWS_PER_BATCH }, (_, index) => {
-    const application = random.below(APPLICATIONS);
-    const basis = application % APPLICATIONS_PER_SERVICE === 0 ? 'model' : 'dns';
-    const report = { subscriber: `isp/home-${random.below(SUBSCRIBERS)}`, countedFrom: at('2025-05-01T12:00Z') };
-    return flow(
-      { ...report, quality: index % 10 === 0 ? QUALITY : undefined },
-      {
-        service: SERVICES[Math.floor(application / APPLICATIONS_PER_SERVICE)],
-        application: `application-${application}`,
-        basis,
-      },
-    );
-  });
-  return batch(flows, number * FLOWS_PER_BATCH);
+function randomMessages(): Message[] {
+  return Array.from({ length: FLOWS / FLOWS_PER_BATCH }, (_, number) =>
+    labelledMessages(
+      Array.from({ length: FLOWS_PER_BATCH }, (_, index) =>
+        flowOf(random.below(APPLICATIONS), {
+          ...ENDS,
+          sequence: number * FLOWS_PER_BATCH + index,
+          subscriber: `home-${random.below(SUBSCRIBERS)}`,
+          windows: WINDOWS,
+          quality: index % 10 === 0 ? QUALITY : undefined,
+        }),
+      ),
+    ),
+  ).flat();
 }
 
 async function seconds(work: () => Promise<unknown>): Promise<number> {
@@ -46,72 +64,134 @@ async function seconds(work: () => Promise<unknown>): Promise<number> {
   return (performance.now() - start) / 1000;
 }
 
+async function withStore(work: (url: string, database: Database, store: UsageStore) => Promise<void>): Promise<void> {
+  const url = await postgres.createDatabase();
+  const database = await openPostgres(url);
+  await work(url, database, await UsageStore.open(database, { ...STORE_OPTIONS, billingTimeZone }));
+  await database.close();
+}
+
 async function foldAll(store: UsageStore): Promise<void> {
   while (await store.keepUp());
 }
 
-async function measureIngestion(store: UsageStore): Promise<void> {
-  let storing = 0;
-  for (let number = 0; number < FLOWS / FLOWS_PER_BATCH;) {
-    const batches = Array.from({ length: BATCHES_PER_CALL }, () => randomBatch(number++));
-    storing += await seconds(() => store.ingest(batches));
-  }
-  const folding = await seconds(() => foldAll(store));
-  const rate = (time: number): string => Math.round(FLOWS / time).toLocaleString('en');
-  console.log(`${rate(storing)} flows/s stored, ${rate(storing + folding)} with folding in turn on the same core`);
+/** From signed messages on the bus to rows in every rollup. */
+function measureIngestion(name: string, messages: Message[], settings: object): Promise<void> {
+  return withStore(async (url, _, store) => {
+    const exporter = await startExporter(url, { billingTimeZone, ...settings });
+    const cpuBefore = process.cpuUsage();
+    const storing = await seconds(async () => {
+      await exporter.bus.produce(messages);
+      while ((await exporter.lag()) > 0) await sleep(10);
+    });
+    const { user, system } = process.cpuUsage(cpuBefore);
+    const folding = await seconds(() => foldAll(store));
+    await exporter.stop();
+    const [{ flows }] = (await store.usage(query())).rows;
+    if (flows !== FLOWS) throw new Error(`${flows} of ${FLOWS} flows were stored`);
+    const rate = (time: number): string => Math.round(FLOWS / time).toLocaleString('en');
+    console.log(
+      `${name}: ${rate(storing)} flows/s stored, ${rate(storing + folding)} with the folding after it; ` +
+        `${((user + system) / FLOWS).toFixed(1)} µs of the exporter's CPU for each`,
+    );
+  });
 }
 
-/** Through the journal, so that the rollups are made as in service. */
+/** Through the journal, so that the rollups are made as in service. Each day has unknown, estimated and proved rows. */
 async function fillMarch(database: Database, store: UsageStore): Promise<void> {
   await database.execute(`
     insert into usage_journal
-    select 'isp/home-' || home, '2025-02-28T23:00Z'::timestamptz + make_interval(days => day, hours => hash % 24),
-      'service-' || label / ${APPLICATIONS_PER_SERVICE}, 'application-' || label,
-      case label % ${APPLICATIONS_PER_SERVICE} when 0 then 1 else 3 end, hash % 100000, hash % 10000000, hash % 10000, 3
+    select 'isp/home-' || home, to_timestamp(${MARCH / 1e6}) + make_interval(days => day, hours => hash % 24),
+      case when evidence > 0 then 'some-service-' || label % ${SERVICES.length} else '' end,
+      case when evidence > 0 then 'application-' || label else '' end,
+      evidence, hash % 100000, hash % 10000000, hash % 10000, 3
     from generate_series(0, 30) as day, generate_series(0, ${SUBSCRIBERS - 1}) as home,
       generate_series(1, ${ROWS_PER_DAY}) as draw,
       lateral (select hashint4((day * ${SUBSCRIBERS} + home) * 1000 + draw) & 2147483647 as hash) as hashed,
-      lateral (select hash / 24 % ${APPLICATIONS} as label) as labelled
+      lateral (select hash / 24 % ${APPLICATIONS} as label, case draw when 1 then 0 when 2 then 1 else 3 end as evidence) as labelled
     order by day`);
   await foldAll(store);
   await database.execute('vacuum analyze');
 }
 
-async function measureQueries(store: UsageStore): Promise<void> {
-  const march = (...groupBy: string[]): ReturnType<typeof query> => query(groupBy, '2025-03', '2025-04');
+async function measureQueries(url: string): Promise<void> {
+  const exporter = await startExporter(url, { billingTimeZone });
+  const client = new RpcClient({ address: exporter.address });
+  const calls = client.calls(UsageServiceService);
+  const march = (...groupBy: string[]): QueryUsageRequest => query(groupBy, '2025-03', '2025-04');
   const requests = {
     'by subscriber': march('subscriber'),
     'by subscriber, from the 3rd, 06:00': query(['subscriber'], '2025-03-03T06:00', '2025-04-03T06:00'),
     'by subscriber, in another zone': query(['subscriber'], '2025-03', '2025-04', 'America/New_York'),
     'by application': march('application'),
     'by day and service': march('day', 'service'),
-    'top 100 subscribers of a service': { ...march('subscriber'), services: ['service-1'], limit: 100 },
+    'top 100 subscribers of a service': { ...march('subscriber'), services: [SERVICES[1].id], limit: 100 },
     'by subscriber and service': march('subscriber', 'service'),
   };
-  const table = [['A month', 'Rows', 'Seconds, median of 3']];
-  const measure = async (name: string, ask: () => Promise<unknown[]>): Promise<void> => {
+  const table = [[`A month of ${SUBSCRIBERS} subscribers, over gRPC`, 'Rows', 'Seconds, median of 3']];
+  const measure = async (name: string, countRows: () => Promise<number>): Promise<void> => {
     let rows = 0;
     const times = [];
-    for (let run = 0; run < 3; run++) times.push(await seconds(async () => (rows = (await ask()).length)));
+    for (let run = 0; run < 3; run++) times.push(await seconds(async () => (rows = await countRows())));
     table.push([name, String(rows), times.sort((one, other) => one - other)[1].toFixed(3)]);
   };
-  for (const [name, request] of Object.entries(requests))
-    await measure(name, async () => (await store.usage(request)).rows);
+  for (const [name, request] of Object.entries(requests)) {
+    await measure(name, async () => {
+      let count = 0;
+      for await (const { rows } of calls.queryUsage(request)) count += rows.length;
+      return count;
+    });
+  }
   await measure(
     'one statement',
-    async () => (await store.statement({ ...march(), subscriber: 'isp/home-7' })).applications,
+    async () => (await calls.getStatement({ ...march(), subscriber: 'isp/home-7' })).applications.length,
   );
-  console.log(textTable(table, 'l'));
+  console.log(`\n${textTable(table, 'l')}`);
+  client.close();
+  await exporter.stop();
 }
 
-const server = await startPostgres();
-const database = await openPostgres(server.url);
+/** Folded day by day, so that the rollups hold the dead rows that updates leave. */
+async function measureStorage(database: Database, store: UsageStore): Promise<void> {
+  const size = async (prefix: string): Promise<number> => {
+    const sql = `select sum(pg_total_relation_size(oid)) as bytes from pg_class where relkind = 'r' and relname like $1`;
+    return (await database.query<{ bytes: number }>(sql, [`${prefix}\\_%`]))[0].bytes;
+  };
+  const empty = [await size('usage'), await size('quality')];
+  const perDay = 24 * SIZED.homes * SIZED.labels;
+  for (let day = 0; day < 31; day++) {
+    const flows = Array.from({ length: perDay }, (_, index) => {
+      const [label, homeHour] = [index % SIZED.labels, Math.floor(index / SIZED.labels)];
+      const hour = 24 * day + Math.floor(homeHour / SIZED.homes);
+      return flowOf(label + SIZED.labels * random.below(APPLICATIONS / SIZED.labels), {
+        subscriber: `isp/home-${10_000 + (homeHour % SIZED.homes)}`,
+        countedFrom: MARCH + hour * 3600e6,
+        quality: label < SIZED.judged ? QUALITY : undefined,
+      });
+    });
+    await store.ingest([batch(flows, day * perDay)]);
+    await foldAll(store);
+  }
+  const [usage, quality] = [(await size('usage')) - empty[0], (await size('quality')) - empty[1]].map(
+    (bytes) => bytes / SIZED.homes,
+  );
+  console.log(
+    `Storage for a subscriber and month, indexes included, at ${SIZED.labels} labels and ${SIZED.judged} judged services ` +
+      `in every hour: ${byteSize(usage + quality)} (usage ${byteSize(usage)}, quality ${byteSize(quality)})`,
+  );
+}
+
 try {
-  const store = await UsageStore.open(database, OPTIONS);
-  await measureIngestion(store);
-  await fillMarch(database, store);
-  await measureQueries(store);
+  const messages = randomMessages();
+  await measureIngestion('usage', messages, {});
+  const collector = await listenForDatagrams();
+  await measureIngestion('usage and IPFIX', messages, { ipfix: [collector.target] });
+  collector.close();
+  await withStore(async (url, database, store) => {
+    await fillMarch(database, store);
+    await measureQueries(url);
+  });
+  await withStore((_, database, store) => measureStorage(database, store));
 } finally {
-  await database.close();
-  await server.stop();
+  await postgres.stop();
 }

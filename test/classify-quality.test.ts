@@ -7,7 +7,8 @@ it('adds quality to the rows, and changes nothing else', () => {
   expect(rows).toMatchObject(classify([SAMPLE]));
   const call = { service: 'calls', quality: 'good', poor_side: null, jitter_down_ms: expect.any(Number) as number };
   expect(rows).toContainEqual(expect.objectContaining(call));
-  const asText = (row: object) => Object.fromEntries(Object.entries(row).map(([key, cell]) => [key, String(cell ?? '')]));
+  const asText = (row: object) =>
+    Object.fromEntries(Object.entries(row).map(([key, cell]) => [key, String(cell ?? '')]));
   expect([...csvParse(output(['classify', SAMPLE, '--quality', '--format', 'csv']))]).toEqual(rows.map(asText));
 });
 

@@ -47,8 +47,18 @@ function usage(...args: string[]) {
 const json = async (...args: string[]) => JSON.parse((await usage(...args, '--format=json')).stdout) as unknown;
 
 it('sums by service, and lists the top applications', async () => {
-  expect((await usage('--subscriber', 'isp/ann')).stdout).toMatchInlineSnapshot();
-  expect(await json('top', '-n', '1')).toMatchObject([{ application: 'netflix', bytes_down: 7e9, estimated_down: 2e9 }]);
+  expect((await usage('--subscriber', 'isp/ann')).stdout).toMatchInlineSnapshot(`
+    "SERVICE          FLOWS     UP    DOWN  PROVED  ESTIMATED  UNKNOWN
+    video-streaming      2  200 B  7.0 GB  5.0 GB     2.0 GB        -
+    calls                3  300 B  4.0 MB  4.0 MB          -        -
+    unknown              1  100 B  1.0 kB       -          -   1.1 kB
+
+    7.0 GB, over all stored time (Europe/Berlin): 71.4% proved, 28.6% estimated, 0.0% unknown.
+    "
+  `);
+  expect(await json('top', '-n', '1')).toMatchObject([
+    { application: 'netflix', bytes_down: 7e9, estimated_down: 2e9 },
+  ]);
 });
 
 it('writes CSV in which a name stays text', async () => {
@@ -60,7 +70,24 @@ it('writes CSV in which a name stays text', async () => {
 
 it('states a billing period with estimates apart from proof', async () => {
   const statement = ['statement', 'isp/ann', '--month', '2025-03'];
-  expect((await usage(...statement)).stdout).toMatchInlineSnapshot();
+  expect((await usage(...statement)).stdout).toMatchInlineSnapshot(`
+    "Usage of isp/ann, from 2025-03-01 and before 2025-04-01 (Europe/Berlin)
+
+                                      UP    DOWN    BOTH
+    Proved by a rule               300 B  5.0 GB  5.0 GB
+      video-streaming              100 B  5.0 GB  5.0 GB
+        netflix                    100 B  5.0 GB  5.0 GB
+      calls                        200 B  4.0 MB  4.0 MB
+        zoom                       100 B  3.0 MB  3.0 MB
+        (application not proved)   100 B  1.0 MB  1.0 MB
+    Estimated, and possibly wrong  100 B  2.0 GB  2.0 GB
+      video-streaming              100 B  2.0 GB  2.0 GB
+    Not classified                 100 B  1.0 kB  1.1 kB
+    Total                          500 B  7.0 GB  7.0 GB
+
+    Note: over all its subscribers, the probe mirror missed 12 packets.
+    "
+  `);
   expect(await json(...statement)).toMatchObject({
     period: { from: '2025-03-01T00:00', before: '2025-04-01T00:00', time_zone: 'Europe/Berlin' },
     total: { proved_down: 5_004_000_000, estimated_down: 2e9, unknown_down: 1000 },
@@ -71,13 +98,20 @@ it('states a billing period with estimates apart from proof', async () => {
 });
 
 it('says which homes have poor quality, and on which side', async () => {
-  expect((await usage('quality', '--poor')).stdout).toMatchInlineSnapshot();
+  expect((await usage('quality', '--poor')).stdout).toMatchInlineSnapshot(`
+    "SUBSCRIBER  SERVICE  JUDGED  POOR  TROUBLE    HOME RTT  NETWORK RTT  JITTER  LOSS  DOWN RATE
+    isp/ann     calls      59 s  100%  home loss    5.0 ms      25.0 ms       -  4.8%          -
+    "
+  `);
   expect(await json('quality')).toMatchObject([{ poor_side: 'home', network_rtt_ms: 25, jitter_up_ms: null }]);
 });
 
 it('opts out and erases in one call each, but a whole scope only when told', async () => {
   expect((await usage('opt-out', 'isp/leaver')).stderr).toMatch('is now opted out; earlier usage stays');
-  expect(await usage('erase', 'isp')).toMatchObject({ status: 1, stderr: expect.stringMatching('is a scope') as string });
+  expect(await usage('erase', 'isp')).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching('is a scope') as string,
+  });
   expect((await usage('erase', 'isp/leaver')).stderr).toMatch('erased isp/leaver');
   expect(await json('--subscriber', 'isp/leaver')).toEqual([]);
   expect(await json('opt-outs')).toEqual([{ subscriber: 'isp/leaver', state: 'opted-out', withheld_until: null }]);

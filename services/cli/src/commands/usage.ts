@@ -26,7 +26,13 @@ function call<Result>(
   options: ApiOptions,
   work: (calls: Calls<UsageServiceService>) => Promise<Result>,
 ): Promise<Result> {
-  return withApi(options, (api) => work(api.calls(UsageServiceService)));
+  return withApi(options, (api) =>
+    work(api.calls(UsageServiceService)).catch((error: unknown) => {
+      // These requests hold nothing but the command line.
+      const isWrongCall = error instanceof FlowsieveError && error.code === 'bad-input';
+      throw isWrongCall ? new FlowsieveError('bad-usage', error.message, error) : error;
+    }),
+  );
 }
 
 function periodOf({ month, from = '', before = '', timeZone = '' }: QueryOptions): Period {
@@ -83,9 +89,9 @@ export async function showStatement(subscriber: string, options: QueryOptions): 
     await printJson({ subscriber, period: periodJson(statement.period), ...statementJson(statement) });
   else if (options.format === 'table') await print(statementText(statement));
   else {
- await print(statementCsv(statement));
- for (const caveat of caveats(statement)) note(caveat);
-}
+    await print(statementCsv(statement));
+    for (const caveat of caveats(statement)) note(caveat);
+  }
 }
 
 export async function showQuality(options: QueryOptions & { poor?: boolean }): Promise<void> {

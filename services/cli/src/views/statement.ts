@@ -1,5 +1,5 @@
 import { byteSize } from '@flowsieve/export';
-import type { GetStatementResponse as Statement, ProbeLoss, UsageRow } from '@flowsieve/proto/usage';
+import type { GetStatementResponse as Statement, ProbeLoss, UsageRow, Volume } from '@flowsieve/proto/usage';
 import { asRecords, type Column, formatRows } from './rows.ts';
 import { bothWays, describePeriod, EXACT_COLUMNS, sizeOrNone, usageColumns } from './usage.ts';
 
@@ -18,41 +18,62 @@ const SECTIONS = [
   { evidence: 'unknown', title: 'Not classified' },
 ] as const;
 
+interface Line extends Volume {
+  name: string;
+}
+
+const LINE_COLUMNS: Column<Line>[] = [
+  { name: '', isText: true, value: ({ name }) => name },
+  { name: 'up', value: ({ up }) => sizeOrNone(up) },
+  { name: 'down', value: ({ down }) => sizeOrNone(down) },
+  { name: 'both', value: ({ up, down }) => byteSize(up + down) },
+];
+
 export function statementText(statement: Statement): string {
   const { subscriber, period, services, applications, total } = statement;
-  const lines: { name: string; up: number; down: number }[] = [];
-  const sum = { name: 'Total', up: 0, down: 0 };
-  for (const { evidence, title } of SECTIONS) {
-    const volume = total?.[evidence];
-    if (!volume || bothWays(volume) === 0) continue;
-    lines.push({ name: title, ...volume });
-    sum.up += volume.up;
-    sum.down += volume.down;
-    const largestFirst = (rows: UsageRow[]): UsageRow[] =>
-      rows
-        .filter((row) => bothWays(row[evidence]) > 0)
-        .sort((one, other) => bothWays(other[evidence]) - bothWays(one[evidence]));
-    for (const row of largestFirst(services.filter(({ service }) => service))) {
-      lines.push({ name: `  ${row.service}`, up: 0, down: 0, ...row[evidence] });
+  const heads = SECTIONS.map(({ evidence, title }) => ({ name: title, up: 0, down: 0, ...total?.[evidence] }));
+  const lines = SECTIONS.flatMap(({ evidence }, index) => [
+    heads[index],
+    ...linesOf(services, 'service', evidence).flatMap((line) => [
+      indented(line),
       // A model's guess at the application of a proved service must not stand among the proofs.
-      if (evidence !== 'proved') continue;
-      for (const part of largestFirst(
-        applications.filter(({ service, application }) => service === row.service && application),
-      )) {
-        lines.push({ name: `    ${part.application}`, up: 0, down: 0, ...part.proved });
-      }
-    }
-  }
-  const columns: Column<(typeof lines)[number]>[] = [
-    { name: '', isText: true, value: ({ name }) => name },
-    { name: 'up', value: ({ up }) => sizeOrNone(up) },
-    { name: 'down', value: ({ down }) => sizeOrNone(down) },
-    { name: 'both', value: ({ up, down }) => byteSize(up + down) },
-  ];
-  const notes = caveats(statement)
-    .map((caveat) => `Note: ${caveat}.\n`)
-    .join('');
-  return `Usage of ${subscriber}, ${describePeriod(period)}\n\n${formatRows([...lines, sum], columns, 'table')}${notes && `\n${notes}`}`;
+      ...(evidence === 'proved' ? provedApplications(line, applications).map(indented).map(indented) : []),
+    ]),
+  ]);
+  const table = formatRows([...lines.filter(bothWays), { name: 'Total', ...sumOf(heads) }], LINE_COLUMNS, 'table');
+  const notes = caveats(statement).map((caveat) => `Note: ${caveat}.\n`);
+  return `Usage of ${subscriber}, ${describePeriod(period)}\n\n${table}${notes.length > 0 ? '\n' : ''}${notes.join('')}`;
+}
+
+/** The largest first. */
+function linesOf(
+  rows: UsageRow[],
+  key: 'service' | 'application',
+  evidence: (typeof SECTIONS)[number]['evidence'],
+): Line[] {
+  return rows
+    .map((row) => ({ name: row[key], up: 0, down: 0, ...row[evidence] }))
+    .filter((line) => line.name !== '' && bothWays(line) > 0)
+    .sort((one, other) => bothWays(other) - bothWays(one));
+}
+
+function provedApplications(service: Line, applications: UsageRow[]): Line[] {
+  const lines = linesOf(
+    applications.filter((row) => row.service === service.name),
+    'application',
+    'proved',
+  );
+  const { up, down } = sumOf(lines);
+  const rest = { name: '(application not proved)', up: service.up - up, down: service.down - down };
+  return lines.length > 0 ? [...lines, rest] : [];
+}
+
+function indented(line: Line): Line {
+  return { ...line, name: `  ${line.name}` };
+}
+
+function sumOf(volumes: Volume[]): Volume {
+  return volumes.reduce((sum, { up, down }) => ({ up: sum.up + up, down: sum.down + down }), { up: 0, down: 0 });
 }
 
 /** One row for each service, so that the columns add up to the total. */
