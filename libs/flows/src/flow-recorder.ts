@@ -47,7 +47,7 @@ export class FlowRecorder {
     this.matcher = new RuleMatcher(table, options.rules, !options.hideNames);
     this.windows = new WindowRecorder(capacity, options.laterWindows ?? LATER_WINDOWS);
     this.history = new ServerHistory(table, (flow) =>
-      this.needsModels(this.matcher.rule(flow)) ? this.readWindows(flow).at(0) : undefined,
+      this.needsModels(this.matcher.rule(flow)) ? this.firstWindow(flow) : undefined,
     );
     this.firstPackets = options.firstPackets ? new FirstPackets(options.firstPackets) : undefined;
     this.quality = options.measureQuality ? new QualityMeter(capacity) : undefined;
@@ -97,7 +97,7 @@ export class FlowRecorder {
     const rule = matcher.rule(flow);
     const needsModels = this.needsModels(rule);
     const hasSamples = needsModels || (kind === 'final' && this.isSampled[flow] === 1);
-    const windows = hasSamples ? this.readWindows(flow) : [];
+    const windows = hasSamples ? this.windows.read(flow, this.firstWindow(flow), client) : [];
     const counts = kind !== 'early';
     const report: FlowReport = {
       kind,
@@ -167,8 +167,9 @@ export class FlowRecorder {
     return this.keepsAllWindows || !rule || !isConclusive(rule);
   }
 
-  private readWindows(flow: number): PacketWindow[] {
+  private firstWindow(flow: number): PacketWindow | undefined {
     const isUdp = this.table.protocol(flow) === IpProtocol.udp;
-    return this.windows.read(flow, this.table.clientSide(flow), isUdp, isUdp || this.tcp.sawOpening(flow));
+    const atOpening = isUdp || this.tcp.sawOpening(flow);
+    return this.windows.readFirst(flow, this.table.clientSide(flow), isUdp, atOpening, this.history.lastRead(flow));
   }
 }

@@ -4,6 +4,7 @@ export type { EndReason, FlowReport, ReportKind } from './flow-report.ts';
 export { DEFAULT_MAX_FLOWS, TrackerCounters, type TrackerOptions } from './tracker-options.ts';
 export {
   codeOfGap,
+  direction,
   GAP_CODES,
   gapCode,
   gapOfCode,

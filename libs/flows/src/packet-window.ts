@@ -16,6 +16,7 @@ export interface PacketWindow {
 
 // One data packet in 20 bits: payload size, direction, and the gap before it on a logarithmic scale.
 export const MAX_PACKET_SIZE = 0x7ff;
+const DIRECTION_SHIFT = 11;
 export const FROM_SERVER = 0x800;
 const GAP_SHIFT = 12;
 const GAP_STEPS_PER_DOUBLING = 8;
@@ -39,6 +40,11 @@ export function packetSize(packet: number): number {
 
 export function isFromServer(packet: number): boolean {
   return (packet & FROM_SERVER) !== 0;
+}
+
+/** 1 from the server, and 0 from the client. */
+export function direction(packet: number): number {
+  return (packet & FROM_SERVER) >> DIRECTION_SHIFT;
 }
 
 export function gapCode(packet: number): number {

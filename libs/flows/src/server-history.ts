@@ -60,6 +60,11 @@ export class ServerHistory {
     return windows;
   }
 
+  /** The flow's own first window, as it was when a later flow last asked for it. */
+  lastRead(flow: number): PacketWindow | undefined {
+    return this.openings[flow]?.window;
+  }
+
   /** Ends a flow, whose first window was `own`. */
   close(flow: number, own: PacketWindow | undefined): void {
     const opening = this.openings[flow];
@@ -75,7 +80,7 @@ export class ServerHistory {
 
   private collect(opening: Opening | undefined, windows: PacketWindow[]): void {
     if (!opening) return;
-    const window = opening.flow === ENDED ? opening.window : this.readLive(opening.flow);
-    if (window) windows.push(window);
+    if (opening.flow !== ENDED) opening.window = this.readLive(opening.flow);
+    if (opening.window) windows.push(opening.window);
   }
 }

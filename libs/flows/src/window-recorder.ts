@@ -44,19 +44,32 @@ export class WindowRecorder {
     this.lastTime[flow] = packet.time;
   }
 
-  read(flow: number, clientSide: number, isUdp: boolean, sawOpening: boolean): PacketWindow[] {
-    const count = this.dataPackets[flow];
-    const windows: PacketWindow[] = [];
-    const last = count === 0 ? -1 : numberOf(count - 1);
-    const flip = clientSide === 0 ? 0 : FROM_SERVER;
-    for (let number = 0; number <= last; number = Math.max(number + 1, last - this.laterWindows + 1)) {
-      const offset = offsetOf(number);
-      const start = this.starts[this.placeOf(flow, number)];
-      const packets = new Array<number>(Math.min(WINDOW_PACKETS, count - offset));
-      for (let row = 0; row < packets.length; row++) packets[row] = this.pool[start + row] ^ flip;
-      windows.push({ isUdp, atOpening: sawOpening && number === 0, offset, packets });
+  /** The first window, from `readFirst`, and the latest ones. */
+  read(flow: number, first: PacketWindow | undefined, clientSide: number): PacketWindow[] {
+    if (!first) return [];
+    const windows = [first];
+    const last = numberOf(this.dataPackets[flow] - 1);
+    for (let number = Math.max(1, last - this.laterWindows + 1); number <= last; number++) {
+      const packets = this.readPackets(flow, number, clientSide);
+      windows.push({ isUdp: first.isUdp, atOpening: false, offset: offsetOf(number), packets });
     }
     return windows;
+  }
+
+  /** Gives `known`, the result of an earlier call, for as long as it holds, so that the models run it only once. */
+  readFirst(
+    flow: number,
+    clientSide: number,
+    isUdp: boolean,
+    atOpening: boolean,
+    known: PacketWindow | undefined,
+  ): PacketWindow | undefined {
+    const length = Math.min(WINDOW_PACKETS, this.dataPackets[flow]);
+    if (length === 0) return undefined;
+    const firstPacket = this.pool[this.starts[this.placeOf(flow, 0)]] ^ (clientSide * FROM_SERVER);
+    if (known?.packets.length === length && known.packets[0] === firstPacket && known.atOpening === atOpening)
+      return known;
+    return { isUdp, atOpening, offset: 0, packets: this.readPackets(flow, 0, clientSide) };
   }
 
   release(flow: number): void {
@@ -66,6 +79,15 @@ export class WindowRecorder {
       this.free.push(this.starts[this.placeOf(flow, number)]);
     }
     this.dataPackets[flow] = 0;
+  }
+
+  private readPackets(flow: number, number: number, clientSide: number): number[] {
+    const { pool } = this;
+    const start = this.starts[this.placeOf(flow, number)];
+    const flip = clientSide * FROM_SERVER;
+    const packets = new Array<number>(Math.min(WINDOW_PACKETS, this.dataPackets[flow] - offsetOf(number)));
+    for (let row = 0; row < packets.length; row++) packets[row] = pool[start + row] ^ flip;
+    return packets;
   }
 
   private extendPool(): number {

@@ -1,22 +1,11 @@
 import type { FlowReport } from '@flowsieve/flows';
-import type { Tensor } from '@tensorflow/tfjs-core';
 import type { Backend } from './backend.ts';
 import { likeliestOutput, type Prediction, toPrediction } from './confidence.ts';
 import type { Representation, Vote } from './matrices/representation.ts';
-import { architectureOf, type Model, type RepresentationName, REPRESENTATIONS } from './model-set.ts';
-import { embeddingWidth, forward, weightTensors } from './network.ts';
+import { type Model, type RepresentationName, REPRESENTATIONS } from './model-set.ts';
 import { Prototypes } from './prototypes.ts';
+import { type NetworkOutputs, SampleRunner } from './sample-runner.ts';
 import { Tally } from './tally.ts';
-
-/** On Wasm a batch should stay in the processor's cache. The native backend pays for each call instead. */
-const BATCH_CELLS = { wasm: 200_000, native: 1_000_000 };
-
-/** Each has a row for every sample. */
-export interface NetworkOutputs {
-  logits: Float32Array;
-  /** The last hidden layer. Empty unless that is a dense one. */
-  embeddings: Float32Array;
-}
 
 /**
  * Runs one model, at either level. It keeps nothing between calls.
@@ -25,21 +14,15 @@ export interface NetworkOutputs {
  */
 export class Classifier {
   readonly model: Model;
-  private readonly backend: Backend;
   private readonly representation: Representation<unknown>;
-  private readonly weights: Tensor[];
+  private readonly runner: SampleRunner;
   private readonly prototypes: Prototypes;
-  private readonly batchSize: number;
-  private readonly matrices: Float32Array;
 
   constructor(backend: Backend, representation: RepresentationName, model: Model) {
     this.model = model;
-    this.backend = backend;
     this.representation = REPRESENTATIONS[representation];
-    this.weights = weightTensors(backend, architectureOf(representation, model), model.weights);
+    this.runner = new SampleRunner(backend, representation, model);
     this.prototypes = new Prototypes(backend, model);
-    this.batchSize = Math.floor(BATCH_CELLS[backend.name] / model.side ** 2);
-    this.matrices = new Float32Array(this.batchSize * model.side ** 2);
   }
 
   /** One prediction for each report, or undefined for a flow that shows nothing to judge. */
@@ -71,33 +54,11 @@ export class Classifier {
   }
 
   run(samples: readonly unknown[]): NetworkOutputs {
-    const { backend, model, matrices, representation } = this;
-    const { tf } = backend;
-    const cells = model.side ** 2;
-    const width = embeddingWidth(model.layers);
-    const logits = new Float32Array(samples.length * model.labels.length);
-    const embeddings = new Float32Array(samples.length * width);
-    for (let first = 0; first < samples.length; first += this.batchSize) {
-      const part = samples.slice(first, first + this.batchSize);
-      const count = part.length;
-      part.forEach((sample, index) => {
-        representation.write(sample, model.side, matrices, index * cells);
-      });
-      tf.tidy(() => {
-        const batch = tf.tensor4d(matrices.subarray(0, count * cells), [
-          count,
-          ...representation.inputShape(model.side),
-        ]);
-        const [hidden, last] = forward(backend, model.layers, this.weights, batch).slice(-2);
-        logits.set(last.dataSync(), first * model.labels.length);
-        if (width > 0) embeddings.set(hidden.dataSync(), first * width);
-      });
-    }
-    return { logits, embeddings };
+    return this.runner.run(samples);
   }
 
   dispose(): void {
-    this.backend.tf.dispose(this.weights);
+    this.runner.dispose();
     this.prototypes.dispose();
   }
 }

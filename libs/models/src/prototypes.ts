@@ -3,58 +3,80 @@ import type { Backend } from './backend.ts';
 import type { Model } from './model-set.ts';
 import { embeddingWidth } from './network.ts';
 
+/** Stays in the processor's cache. */
+const BATCH_ROWS = 512;
+
 /** Measures how near an embedding lies to those of a label's training flows. */
 export class Prototypes {
   private readonly backend: Backend;
   private readonly width: number;
-  /** For each output, with a column for each of its prototypes. */
-  private readonly columns: (Tensor | undefined)[];
+  private readonly vectors: Float32Array[];
+  /** For each output that was asked for, with a column for each of its prototypes. */
+  private readonly columns = new Map<number, Tensor>();
+  private readonly batch: Float32Array;
 
   constructor(backend: Backend, { layers, prototypes }: Model) {
-    const { tf } = backend;
-    const width = embeddingWidth(layers);
     this.backend = backend;
-    this.width = width;
-    this.columns = prototypes.map((own) =>
-      own.length === 0 ? undefined : tf.tidy(() => tf.transpose(tf.tensor2d(own, [own.length / width, width]))),
-    );
+    this.width = embeddingWidth(layers);
+    this.vectors = prototypes;
+    this.batch = new Float32Array(BATCH_ROWS * this.width);
   }
 
   /** For each `index`, the cosine between row `rows[index]` and the nearest prototype of `outputs[index]`. */
   similarities(embeddings: Float32Array, rows: Int32Array, outputs: Int32Array): Float32Array {
-    const { width } = this;
-    const { tf } = this.backend;
     const result = new Float32Array(rows.length);
-    for (const [output, columns] of this.columns.entries()) {
-      const indices = indicesOf(outputs, output);
-      if (!columns || indices.length === 0) continue;
-      const units = new Float32Array(indices.length * width);
-      indices.forEach((index, row) => {
-        copyUnit(embeddings, rows[index] * width, units, row * width, width);
-      });
-      tf.tidy(() => {
-        const nearest = tf.max(tf.matMul(tf.tensor2d(units, [indices.length, width]), columns), 1).dataSync();
-        indices.forEach((index, row) => (result[index] = nearest[row]));
-      });
+    const groups = this.vectors.map((): number[] => []);
+    outputs.forEach((output, index) => groups.at(output)?.push(index));
+    // Flows that share a sample mostly ask about the same output.
+    const cosines = new Float32Array(embeddings.length / Math.max(1, this.width));
+    for (const [output, indices] of groups.entries()) {
+      if (this.vectors[output].length === 0) continue;
+      const distinct = [...new Set(indices.map((index) => rows[index]))];
+      for (let first = 0; first < distinct.length; first += BATCH_ROWS) {
+        this.measure(embeddings, distinct.slice(first, first + BATCH_ROWS), output, cosines);
+      }
+      indices.forEach((index) => (result[index] = cosines[rows[index]]));
     }
     return result;
   }
 
   dispose(): void {
-    for (const columns of this.columns) columns?.dispose();
+    this.backend.tf.dispose([...this.columns.values()]);
+  }
+
+  private measure(embeddings: Float32Array, rows: number[], output: number, cosines: Float32Array): void {
+    const { width, batch } = this;
+    const { tf } = this.backend;
+    const columns = this.columnsOf(output);
+    rows.forEach((row, index) => {
+      batch.set(embeddings.subarray(row * width, (row + 1) * width), index * width);
+    });
+    const products = tf.tidy(() => {
+      const vectors = tf.tensor2d(batch.subarray(0, rows.length * width), [rows.length, width]);
+      return tf.max(tf.matMul(vectors, columns), 1).dataSync();
+    });
+    rows.forEach((row, index) => (cosines[row] = products[index] / lengthOf(batch, index * width, width)));
+  }
+
+  private columnsOf(output: number): Tensor {
+    const { width } = this;
+    const { tf } = this.backend;
+    const own = this.vectors[output];
+    const columns =
+      this.columns.get(output) ?? tf.tidy(() => tf.transpose(tf.tensor2d(own, [own.length / width, width])));
+    this.columns.set(output, columns);
+    return columns;
   }
 }
 
-function indicesOf(values: Int32Array, wanted: number): number[] {
-  const indices: number[] = [];
-  for (let index = 0; index < values.length; index++) if (values[index] === wanted) indices.push(index);
-  return indices;
+function lengthOf(values: Float32Array, at: number, width: number): number {
+  let squares = 1e-12;
+  for (let index = at; index < at + width; index++) squares += values[index] * values[index];
+  return Math.sqrt(squares);
 }
 
 /** Copies a vector, scaled to length one. */
 export function copyUnit(from: Float32Array, fromAt: number, to: Float32Array, toAt: number, width: number): void {
-  let squares = 1e-12;
-  for (let index = 0; index < width; index++) squares += from[fromAt + index] * from[fromAt + index];
-  const scale = 1 / Math.sqrt(squares);
+  const scale = 1 / lengthOf(from, fromAt, width);
   for (let index = 0; index < width; index++) to[toAt + index] = from[fromAt + index] * scale;
 }

@@ -20,6 +20,7 @@ const narrowed = new Float32Array((APPLICATION_SIDE + TAPS) ** 2);
  */
 export const byteMatrices: Representation<Uint8Array> = {
   inputShape: (side) => [side, side, 1],
+  filledRows: (_, side) => side,
   votesOf: (report) => report.firstPackets.map((sample) => ({ sample, weight: 1 })),
   write(packet, side, matrices, at) {
     if (side !== APPLICATION_SIDE) {

@@ -12,10 +12,12 @@ export interface Vote<Sample> {
 
 /** A way to turn traffic into square matrices. A sample is what one matrix shows. */
 export interface Representation<Sample> {
-  /** How a network reads a matrix of this side. */
-  inputShape(side: number): Shape;
+  /** How a network reads a matrix of this side, or its first `height` rows. */
+  inputShape(side: number, height?: number): Shape;
   /** The samples that a flow is judged on. None, if it shows too little. */
   votesOf(report: FlowReport): Vote<Sample>[];
-  /** Writes all `side * side` values from `matrices[at]` on. */
-  write(sample: Sample, side: number, matrices: Float32Array, at: number): void;
+  /** Past this many rows, the sample's matrix is zeros. */
+  filledRows(sample: Sample, side: number): number;
+  /** Writes the whole matrix from `matrices[at]` on, or its first `height` rows, which are at least the filled ones. */
+  write(sample: Sample, side: number, matrices: Float32Array, at: number, height?: number): void;
 }

@@ -1,10 +1,10 @@
 import {
   codeOfGap,
+  direction,
   type FlowReport,
   GAP_CODES,
   gapCode,
   gapOfCode,
-  isFromServer,
   LATER_WINDOWS,
   MAX_PACKET_SIZE,
   packetSize,
@@ -73,10 +73,11 @@ function logOf(count: number): number {
 
 /** A row for each data packet, from its size, direction and gap. Columns are scaled to about -1..1. */
 export const shapeMatrices: Representation<PacketWindow> = {
-  inputShape: (side) => [1, side, side],
+  inputShape: (side, height = side) => [1, height, side],
+  filledRows: ({ packets }, side) => Math.min(side, packets.length),
   votesOf,
-  write(window, side, matrices, at) {
-    matrices.fill(0, at, at + side * side);
+  write(window, side, matrices, at, height = side) {
+    matrices.fill(0, at, at + height * side);
     writeSharedColumns(window, side, matrices, at);
     if (side > SERVICE_SIDE) writeApplicationColumns(window, side, matrices, at);
   },
@@ -113,12 +114,15 @@ function writeSharedColumns(window: PacketWindow, side: number, matrices: Float3
   let bytesUp = 0;
   let bytesDown = 0;
   let burst = 0;
+  let wasDown = 0;
   let elapsed = 0;
   for (let row = 0, at = first; row < rows; row++, at += side) {
     const size = packetSize(packets[row]);
-    const down = isFromServer(packets[row]) ? 1 : 0;
+    const down = direction(packets[row]);
     const gap = row === 0 ? 0 : gapCode(packets[row]);
-    burst = startsBurst(packets, row) ? size : burst + size;
+    // Arithmetic, because the processor cannot foresee a change of direction.
+    burst = burst * (1 - (down ^ wasDown)) + size;
+    wasDown = down;
     bytesUp += size * (1 - down);
     bytesDown += size * down;
     elapsed += GAP_MICROSECONDS[gap];
@@ -144,7 +148,7 @@ function writeApplicationColumns({ packets }: PacketWindow, side: number, matric
   let burst = 0;
   for (let row = 0, at = first; row < rows; row++, at += side) {
     const size = packetSize(packets[row]);
-    const down = isFromServer(packets[row]) ? 1 : 0;
+    const down = direction(packets[row]);
     const change = lastSize[down] === 0 ? 0 : size - lastSize[down];
     const isFirst = startsBurst(packets, row);
     const isLast = row === rows - 1;
@@ -168,7 +172,7 @@ function writeApplicationColumns({ packets }: PacketWindow, side: number, matric
 
 /** A burst is a run of packets in one direction. */
 function startsBurst(packets: number[], row: number): boolean {
-  return row === 0 || isFromServer(packets[row]) !== isFromServer(packets[row - 1]);
+  return row === 0 || direction(packets[row]) !== direction(packets[row - 1]);
 }
 
 /** Stands for the round-trip time. */
