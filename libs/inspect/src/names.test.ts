@@ -52,6 +52,7 @@ it.each([
   ['POST / HTTP/1.0\r\n\r\nHost: body.example\r\n', NO_NAME],
   ['GET / HTTP/1.1\r\nHost: 192.0.2.1:80\r\n', NO_NAME],
   ['GET / HTTP/1.1\r\nHost: [2001:db8::1]:80\r\n', NO_NAME],
+  [`GET / HTTP/1.1\r\nHost: ${'\x01'.repeat(66)}\r\n`, NO_NAME],
   ['GET / HTTP/1.1\r\nHost: \x1b[2J\x9b.example\r\n', '\\x1b[2j\\x9b.example'],
 ])('reads the host of %j', (request, name) => {
   expect(inHttp(request)).toBe(name);

@@ -6,8 +6,8 @@ import { clientInitialKeys, QUIC_VERSIONS } from './quic-keys.ts';
 const sized = (content: Bytes): Buffer => bytes(u16(content.length), content);
 
 /** A handshake message whose name comes after `padding` bytes of another extension. */
-export function clientHello(name: string, padding: number = 0): Buffer {
-  const extensions = bytes(u16(21), sized(zeros(padding)), u16(0), sized(sized(bytes([0], sized(name)))));
+export function clientHello(name: string, padding: number = 0, otherExtension: number = 21): Buffer {
+  const extensions = bytes(u16(otherExtension), sized(zeros(padding)), u16(0), sized(sized(bytes([0], sized(name)))));
   const body = bytes(u16(0x0303), zeros(32), [0], sized(u16(0x1301)), [1, 0], sized(extensions));
   return bytes([1, 0], sized(body));
 }

@@ -5,7 +5,7 @@ import { IpProtocol, Packet } from '@flowsieve/packets';
 import { bytes, u32, zeros } from '@flowsieve/packets/testing';
 import { joinParts, splitParts, type Target } from '../target.ts';
 
-const PRINTABLE = /^[ -~]{0,1100}$/;
+const PRINTABLE = /^[ -~]{0,261}$/;
 const QUIC_V2 = 0x6b3343cf;
 const HELLO = clientHello('a.example', 10);
 const inspector = new Inspector(1, true);

@@ -2,7 +2,7 @@ import { ADDRESS_WORDS } from '../address.ts';
 import type { Frame } from '../capture/frame.ts';
 import { readIpv4, readIpv6 } from './ip.ts';
 import { Cursor, enterLink, EtherType, readLinkHeader } from './link-layer.ts';
-import { Fragment, type Packet } from './packet.ts';
+import { Circuit, Fragment, type Packet } from './packet.ts';
 import { readTransport } from './transport.ts';
 import { enterTunnel, NOT_A_TUNNEL, noteTunnel, tunnelHasChecksum } from './tunnels.ts';
 
@@ -37,8 +37,16 @@ export class PacketDecoder {
       if (id === NOT_A_TUNNEL) break;
       this.tunnelEnds.set(packet.addresses);
       const isChecksummed = tunnelHasChecksum(packet);
-      // A tunnel that carries no IP stays the packet itself, so that its bytes are counted.
-      if (!this.readIp(packet)) break;
+      const { circuit, onCircuit } = packet;
+      const vlans = circuit[Circuit.vlans];
+      const session = circuit[Circuit.pppoeSession];
+      // A tunnel that carries no IP stays the packet itself, so that its bytes are counted, and not by the tags in it.
+      if (!this.readIp(packet)) {
+        circuit[Circuit.vlans] = vlans;
+        circuit[Circuit.pppoeSession] = session;
+        packet.onCircuit = onCircuit;
+        break;
+      }
       noteTunnel(packet, id, this.tunnelEnds);
       packet.inChecksummedTunnel ||= isChecksummed;
     }

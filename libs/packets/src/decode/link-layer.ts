@@ -40,6 +40,8 @@ export class Cursor {
 }
 
 const ETHERNET_BYTES = 14;
+const MAX_LENGTH_FIELD = 1500;
+const SNAP_START = 0xaaaa0300;
 const COOKED_BYTES = 16;
 const COOKED_V2_BYTES = 20;
 const NFLOG_PAYLOAD = 9;
@@ -107,8 +109,15 @@ export function readLinkHeader(cursor: Cursor, packet: Packet): void {
       readMpls(cursor);
       break;
     default:
-      cursor.type = EtherType.none;
+      readSnap(cursor);
   }
+}
+
+/** RFC 1042. An IEEE 802.3 frame has its length in place of a type, and the type behind a SNAP header. */
+function readSnap(cursor: Cursor): void {
+  const { view, at, type } = cursor;
+  const isSnap = type <= MAX_LENGTH_FIELD && view.getUint32(at) === SNAP_START && view.getUint16(at + 4) === 0;
+  cursor.advance(8, isSnap ? view.getUint16(at + 6) : EtherType.none);
 }
 
 function readEthernet(cursor: Cursor): void {
