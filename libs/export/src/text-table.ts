@@ -1,20 +1,17 @@
-import Table from 'cli-table3';
-
-const NO_BORDERS = Object.fromEntries(
-  'top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid'
-    .split(' ')
-    .map((part) => [part, '']),
-);
+import stringWidth from 'string-width';
 
 /** Columns for a terminal. `align` has an `l` or an `r` for each, and columns past its end are right-aligned. */
 export function textTable(rows: readonly (readonly (string | number)[])[], align: string): string {
-  const table = new Table({
-    chars: { ...NO_BORDERS, middle: '  ' },
-    style: { 'padding-left': 0, 'padding-right': 0, head: [], border: [] },
-    colAligns: rows[0].map((_, column) => (align[column] === 'l' ? 'left' : 'right')),
-  });
-  table.push(...rows.map((row) => [...row]));
-  return `${table.toString().replace(/ +$/gm, '')}\n`;
+  const cells = rows.map((row) => row.map(String).map((text) => ({ text, width: stringWidth(text) })));
+  const widths: number[] = [];
+  for (const row of cells) row.forEach(({ width }, column) => (widths[column] = Math.max(widths[column] ?? 0, width)));
+  const lines = cells.map((row) =>
+    row.map(({ text, width }, column) => {
+      const padding = ' '.repeat(widths[column] - width);
+      return align[column] === 'l' ? text + padding : padding + text;
+    }),
+  );
+  return lines.map((line) => `${line.join('  ').trimEnd()}\n`).join('');
 }
 
 /** A fraction as a percentage, or a dash where there was nothing to divide by. */
