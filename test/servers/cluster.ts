@@ -95,15 +95,20 @@ export class Cluster {
 
   /** Waits until the exporter has stored all that the probes have sent. */
   async drained(): Promise<void> {
-    const drain = async (group: string, topic: string): Promise<void> => {
-      while ((await this.bus.lag(group, topic).catch(() => 1)) > 0) await sleep(200);
-    };
-    await drain(SERVICE_CLASSIFIER_GROUP, REPORTS_TOPIC);
+    await this.drainedServiceTopics();
+    await this.consumed('flowsieve.exporter', LABELLED_TOPIC);
+  }
+
+  async drainedServiceTopics(): Promise<void> {
+    await this.consumed(SERVICE_CLASSIFIER_GROUP, REPORTS_TOPIC);
     for (const topic of await this.bus.listTopics()) {
       const service = serviceOfTopic(topic);
-      if (service) await drain(applicationClassifierGroup(service), topic);
+      if (service) await this.consumed(applicationClassifierGroup(service), topic);
     }
-    await drain('flowsieve.exporter', LABELLED_TOPIC);
+  }
+
+  async consumed(group: string, topic: string): Promise<void> {
+    while ((await this.bus.lag(group, topic).catch(() => 1)) > 0) await sleep(200);
   }
 
   async usage(groupBy: string[], subscriber = ''): Promise<UsageRow[]> {
