@@ -5,8 +5,9 @@ import { type Example, findLabelledCaptures, readExamples, TRAINING_TRACKER_OPTI
 
 export const catalog = await readCatalog(fileURLToPath(import.meta.resolve('@flowsieve/catalog/catalog.yaml')));
 
+export const QUIET = { onCapture: (): void => undefined, onWarning: console.error };
+
 export async function labelledFlows(folder: string): Promise<Example[]> {
   const captures = await findLabelledCaptures([folder], catalog);
-  const listener = { onCapture: () => undefined, onWarning: console.error };
-  return (await readExamples(captures, new CaptureFlows(TRAINING_TRACKER_OPTIONS), listener)).examples;
+  return (await readExamples(captures, new CaptureFlows(TRAINING_TRACKER_OPTIONS), QUIET)).examples;
 }

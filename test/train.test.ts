@@ -128,7 +128,10 @@ it("runs the paper's experiments", () => {
 });
 
 it.each([
-  [[SAMPLE], 'too little data: training needs 2 services with 10 labelled flows each'],
+  [[SAMPLE], 'too little data: training needs a service with 10 labelled flows'],
+  [[SAMPLE, '--start', 'scratch'], 'too little data: training needs 2 services with 10 labelled flows each'],
+  [[SAMPLE, '--start', 'scratch', '--models', 'models/default'], '--models does not apply to --start scratch'],
+  [[SAMPLE, '--models', 'docs'], 'docs/models.json: no such file'],
   [[SAMPLE, '--epochs', '3'], '--epochs does not apply to --representation shape'],
   [['docs'], 'docs: holds no labels.csv'],
 ])('refuses to train on %j', (args, message) => {

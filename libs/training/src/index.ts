@@ -7,8 +7,9 @@ export { type Experiments, reproduce, type Reproduction, type ServiceAccuracy } 
 export { Random } from './random.ts';
 export { evaluate, type Evaluation, oneForEachLabel } from './scoring/evaluate.ts';
 export { type Figures, type Score, score, UNKNOWN } from './scoring/score.ts';
-export { TRAINING_TRACKER_OPTIONS, trainShapeModelSet } from './shape/shape-model-set.ts';
+export { isLearnable, ShapeTraining, TRAINING_TRACKER_OPTIONS } from './shape/shape-model-set.ts';
 export { holdOutLatest } from './data/hold-out.ts';
 export { flowKey } from './data/labels-file.ts';
+export { compare, type Comparison, evaluateWithoutRules } from './on-site/compare.ts';
 export { planLessons } from './shape/lessons.ts';
 export { trainShapeModel } from './shape/shape-model.ts';

@@ -1,6 +1,12 @@
 import { groupBy } from '../group-by.ts';
 import type { Example } from './examples.ts';
 
+export interface Split {
+  all: Example[];
+  earlier: Example[];
+  latest: Example[];
+}
+
 const HELD_OUT_SHARE = 0.2;
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 
@@ -8,7 +14,7 @@ const byName = new Intl.Collator('en', { numeric: true }).compare;
  * Sets aside the last fifth of each application's flows from each source: whole captures in the order of their names,
  * because flows of one capture resemble each other, or the latest flows where there is only one capture.
  */
-export function holdOutLatest(examples: readonly Example[]): { earlier: Example[]; latest: Example[] } {
+export function holdOutLatest(examples: Example[]): Split {
   const latest = new Set<Example>();
   for (const group of groupBy(
     examples,
@@ -26,5 +32,5 @@ export function holdOutLatest(examples: readonly Example[]): { earlier: Example[
       for (const example of unit) latest.add(example);
     }
   }
-  return { earlier: examples.filter((example) => !latest.has(example)), latest: [...latest] };
+  return { all: examples, earlier: examples.filter((example) => !latest.has(example)), latest: [...latest] };
 }

@@ -10,13 +10,12 @@ import {
   weightTensors,
 } from '@flowsieve/models';
 import type { Random } from '../random.ts';
-import { gradients } from './gradients.ts';
+import { gradients, type Loss } from './gradients.ts';
 import type { Optimiser } from './optimisers.ts';
 
-export interface Draw<Sample> {
-  sample: Sample;
-  /** The index of the right output. */
-  target: number;
+export interface Batch<Sample> {
+  samples: Sample[];
+  loss: Loss;
 }
 
 export interface FitPlan<Sample> {
@@ -24,11 +23,12 @@ export interface FitPlan<Sample> {
   side: number;
   layers: Layer[];
   outputs: number;
+  /** The weights to start from, in place of random ones. */
+  start?: Float32Array;
   samples: number;
   batchSize: number;
-  labelSmoothing: number;
   optimiser: Optimiser;
-  draw: () => Draw<Sample>;
+  drawBatch: (size: number) => Batch<Sample>;
 }
 
 /** Told how far one piece of work has come, from 0 to 1. */
@@ -36,7 +36,7 @@ export type OnProgress = (fraction: number) => void;
 /** The same, for work of several steps. `step` is for people. */
 export type OnStepProgress = (fraction: number, step: string) => void;
 
-/** Trains a network from random weights by mini-batches, and returns its flat weights. */
+/** Trains a network by mini-batches, and returns its flat weights. */
 export async function fit<Sample>(
   backend: Backend,
   plan: FitPlan<Sample>,
@@ -44,26 +44,23 @@ export async function fit<Sample>(
   onProgress: OnProgress,
 ): Promise<Float32Array> {
   const { tf } = backend;
-  const { representation, side, layers, outputs, batchSize, labelSmoothing } = plan;
+  const { representation, side, layers, outputs, batchSize } = plan;
   const architecture: Architecture = { input: representation.inputShape(side), layers, outputs };
-  const weights = initialWeights(architecture, random);
+  const weights = plan.start?.slice() ?? initialWeights(architecture, random);
   const gradient = new Float32Array(weights.length);
   const matrices = new Float32Array(batchSize * side * side);
-  const targets = new Float32Array(batchSize * outputs);
   const steps = Math.ceil(plan.samples / batchSize);
 
   for (let step = 0; step < steps; step++) {
-    targets.fill(labelSmoothing / outputs);
-    for (let index = 0; index < batchSize; index++) {
-      const { sample, target } = plan.draw();
+    const { samples, loss } = plan.drawBatch(batchSize);
+    samples.forEach((sample, index) => {
       representation.write(sample, side, matrices, index * side * side);
-      targets[index * outputs + target] += 1 - labelSmoothing;
-    }
+    });
     tf.tidy(() => {
       const batch = tf.tensor4d(matrices, [batchSize, ...architecture.input]);
       const tensors = weightTensors(backend, architecture, weights);
       let at = 0;
-      for (const part of gradients(backend, layers, tensors, batch, tf.tensor2d(targets, [batchSize, outputs]))) {
+      for (const part of gradients(backend, layers, tensors, batch, loss)) {
         gradient.set(part.dataSync(), at);
         at += part.size;
       }

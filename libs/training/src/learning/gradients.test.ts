@@ -1,6 +1,7 @@
 import { type Architecture, elementCount, forward, loadBackend, weightShapes, weightTensors } from '@flowsieve/models';
 import { expect, inject, it } from 'vitest';
 import { Random } from '../random.ts';
+import { crossEntropySlope } from './cross-entropy.ts';
 import { gradients } from './gradients.ts';
 
 const backend = await loadBackend(inject('backend'));
@@ -35,7 +36,7 @@ it.each([1, 2])('agree with finite differences at stride %i', (stride) => {
     architecture.layers,
     weightTensors(backend, architecture, weights),
     batch,
-    targets,
+    (logits) => crossEntropySlope(backend, logits, targets),
   ).flatMap((part) => [...part.dataSync()]);
   expect(computed).toHaveLength(weights.length);
   expect(computed.filter((slope) => Math.abs(slope) > 0.02).length).toBeGreaterThan(weights.length / 4);

@@ -1,8 +1,11 @@
 import { type Backend, forward, type Layer } from '@flowsieve/models';
 import type { Tensor, Tensor2D, Tensor4D } from '@tensorflow/tfjs-core';
 
+/** A loss, given as its slope at each of the network's outputs. */
+export type Loss = (outputs: Tensor2D, batch: Tensor4D) => Tensor;
+
 /**
- * The gradient of the mean cross-entropy for each weight tensor.
+ * The gradient of the loss for each weight tensor.
  *
  * TensorFlow.js's own gradients use transposed matrix products, which on Wasm fall back to scalar loops, and a filter
  * kernel that Wasm lacks. These use only what both backends run fast.
@@ -12,13 +15,13 @@ export function gradients(
   layers: Layer[],
   weights: Tensor[],
   batch: Tensor4D,
-  targets: Tensor2D,
+  loss: Loss,
 ): Tensor[] {
   const { tf } = backend;
   const count = batch.shape[0];
   const values = forward(backend, layers, weights, batch);
   const result: Tensor[] = [];
-  let slope: Tensor = tf.div(tf.sub(tf.softmax(values[layers.length + 1]), targets), count);
+  let slope = loss(values[layers.length + 1] as Tensor2D, batch);
   for (let index = layers.length, next = weights.length; index >= 0; index--) {
     const layer = layers.at(index);
     const [input, output] = [values[index] as Tensor4D, values[index + 1]];

@@ -18,13 +18,13 @@ const MAX_PACKETS_PER_APPLICATION = 15_000;
 /** In `service/application/` folders every IP packet counts, as in the paper's Table I. */
 export async function readLabelledPackets(
   captures: readonly LabelledCapture[],
-  rules: RuleSet,
+  { rules, homeNetworks }: { rules: RuleSet; homeNetworks?: readonly string[] },
   listener: ReadingListener,
 ): Promise<LabelledPacket[]> {
   // Rules judge whole flows, so their labels are found in a pass of their own.
   const unlabelled = captures.filter(({ labelling }) => labelling.kind === 'rules');
   const ruled = groupBy(
-    (await readExamples(unlabelled, new CaptureFlows({ rules }), listener)).examples,
+    (await readExamples(unlabelled, new CaptureFlows({ rules, homeNetworks }), listener)).examples,
     ({ capture }) => capture,
   );
   const labelled = captures.map(({ labelling, ...capture }): LabelledCapture => {

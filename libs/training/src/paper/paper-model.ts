@@ -1,5 +1,6 @@
 import { type Backend, byteMatrices, type Model } from '@flowsieve/models';
-import { type Draw, fit, type OnProgress } from '../learning/fit.ts';
+import { type Draw, labelledBatch } from '../learning/cross-entropy.ts';
+import { fit, type OnProgress } from '../learning/fit.ts';
 import { sgd } from '../learning/optimisers.ts';
 import type { Random } from '../random.ts';
 import type { LabelledPacket } from './labelled-packets.ts';
@@ -33,9 +34,8 @@ export async function trainPaperModel(
     outputs: labels.length,
     samples: parameters.epochs * packets.length,
     batchSize: parameters.batchSize,
-    labelSmoothing: 0,
     optimiser: sgd(parameters.learningRate),
-    draw,
+    drawBatch: (size: number) => labelledBatch(backend, Array.from({ length: size }, draw), labels.length, 0),
   };
   const weights = await fit(backend, plan, random, onProgress);
   // The paper's classifier always answers, and its confidence is the bare softmax.

@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { Random } from '../random.ts';
 import { calibrate, UNCALIBRATED } from './calibration.ts';
 
-const strictness = { maxWrong: 0.02, leastRejected: 0.05 };
+const strictness = { maxWrong: 0.02, leastRejected: 0.05, mostThreshold: 0.95 };
 
 it('recovers the true odds, and keeps wrong answers within their share', () => {
   const random = new Random(1);
@@ -26,5 +26,5 @@ it('still turns odd flows away after no mistake at all', () => {
 });
 
 it('keeps the default when too few flows were held out', () => {
-  expect(calibrate([{ score: 1, right: true }], strictness)).toBe(UNCALIBRATED);
+  expect(calibrate([{ score: 1, right: true }], strictness)).toEqual(UNCALIBRATED);
 });

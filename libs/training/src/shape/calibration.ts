@@ -8,40 +8,40 @@ export interface Trial {
   right: boolean;
 }
 
-/** How strict a level is. Both are shares of held-out flows. */
+/** How strict a level is. The first two are shares of held-out flows. */
 export interface Strictness {
   maxWrong: number;
   /** Even a model that made no mistake must turn its oddest flows away, or it would accept any stranger. */
   leastRejected: number;
+  /** Where every flow is easy, the oddest are not odd, and a threshold among them would shut out a whole label. */
+  mostThreshold: number;
 }
 
 /** What calibration gives on varied data. It stands where too few flows are held out to say better. */
 export const UNCALIBRATED: Calibration = { calibration: { slope: 0.75, intercept: -1.5 }, threshold: 0.8 };
 
 const MIN_TRIALS = 30;
-/** How many flows' worth of evidence it takes to move away from the default. */
+/** How many flows' worth of evidence it takes to move away from the prior. */
 const PRIOR_STRENGTH = 2;
 const NEWTON_STEPS = 50;
 /** A model never answers when it is likelier wrong than right. */
 const LEAST_THRESHOLD = 0.5;
-/** Where every flow is easy, the oddest are not odd, and a threshold among them would shut out a whole label. */
-const MOST_THRESHOLD = 0.95;
 
-export function calibrate(trials: readonly Trial[], { maxWrong, leastRejected }: Strictness): Calibration {
-  if (trials.length < MIN_TRIALS) return UNCALIBRATED;
-  const calibration = fitLogistic(trials);
+/** `prior` is what holds until the trials say otherwise. */
+export function calibrate(trials: readonly Trial[], { maxWrong, leastRejected, mostThreshold }: Strictness, prior: Calibration = UNCALIBRATED): Calibration {
+  if (trials.length < MIN_TRIALS) return { calibration: prior.calibration, threshold: prior.threshold };
+  const calibration = fitLogistic(trials, prior.calibration);
   const sorted = trials.toSorted((a, b) => b.score - a.score);
   let kept = 1;
   for (let wrong = 0; kept < (1 - leastRejected) * sorted.length; kept++) {
     if (!sorted[kept].right && ++wrong > maxWrong * sorted.length) break;
   }
   const threshold = confidenceOf(calibration, sorted[kept - 1].score);
-  return { calibration, threshold: Math.min(MOST_THRESHOLD, Math.max(LEAST_THRESHOLD, threshold)) };
+  return { calibration, threshold: Math.min(mostThreshold, Math.max(LEAST_THRESHOLD, threshold)) };
 }
 
 /** Platt scaling, by Newton's method with short steps. The prior keeps it finite when every trial was right. */
-function fitLogistic(trials: readonly Trial[]): Model['calibration'] {
-  const prior = UNCALIBRATED.calibration;
+function fitLogistic(trials: readonly Trial[], prior: Model['calibration']): Model['calibration'] {
   const fitted = { ...prior };
   for (let step = 0; step < NEWTON_STEPS; step++) {
     let slopeError = PRIOR_STRENGTH * (fitted.slope - prior.slope);

@@ -12,7 +12,8 @@ import {
 } from '@flowsieve/models';
 import type { Example } from '../data/examples.ts';
 import { groupBy } from '../group-by.ts';
-import { type Draw, fit, type OnProgress } from '../learning/fit.ts';
+import { type Draw, labelledBatch } from '../learning/cross-entropy.ts';
+import { type Batch, fit, type OnProgress } from '../learning/fit.ts';
 import { adamW } from '../learning/optimisers.ts';
 import type { Random } from '../random.ts';
 import { augment } from './augment.ts';
@@ -60,7 +61,7 @@ export interface Lesson {
   samples: number;
 }
 
-const BATCH_SIZE = 256;
+export const BATCH_SIZE = 256;
 const PEAK_RATE = 0.01;
 const WEIGHT_DECAY = 0.1;
 const LABEL_SMOOTHING = 0.05;
@@ -84,9 +85,8 @@ export async function trainShapeModel(
     outputs: labels.length,
     samples: lesson.samples,
     batchSize: BATCH_SIZE,
-    labelSmoothing: LABEL_SMOOTHING,
     optimiser: adamW(PEAK_RATE, WEIGHT_DECAY),
-    draw: createDraw(lesson, random),
+    drawBatch: lessonBatches(backend, lesson, random),
   };
   const model: Model = {
     side,
@@ -98,11 +98,21 @@ export async function trainShapeModel(
   };
   const classifier = new Classifier(backend, 'shape', model);
   const prototypes = [...lesson.known.values()].map((examples) => {
-    const { embeddings } = classifier.run(examples.flatMap(({ report }) => report.windows.filter(isUsable)));
+    const { embeddings } = classifier.run(windowsOf(examples));
     return findPrototypes(backend, embeddings, embeddingWidth(layers), prototypesPerLabel, random);
   });
   classifier.dispose();
   return { ...model, prototypes };
+}
+
+export function windowsOf(examples: readonly Example[]): PacketWindow[] {
+  return examples.flatMap(({ report }) => report.windows.filter(isUsable));
+}
+
+/** The outputs are the lesson's labels in order, then "none of these". */
+export function lessonBatches(backend: Backend, lesson: Lesson, random: Random): (size: number) => Batch<PacketWindow> {
+  const draw = createDraw(lesson, random);
+  return (length) => labelledBatch(backend, Array.from({ length }, draw), lesson.known.size + 1, LABEL_SMOOTHING);
 }
 
 function createDraw({ recipe, known, strangers }: Lesson, random: Random): () => Draw<PacketWindow> {

@@ -13,7 +13,7 @@ import { print, printJson } from '../terminal.ts';
 import { reproductionText } from '../views/reproduction.ts';
 import { writeReport } from '../write-report.ts';
 
-export interface ReproduceOptions extends CaptureOptions, PaperParameters, ReportOptions {
+export interface ReproduceOptions extends Omit<CaptureOptions, 'home'>, PaperParameters, ReportOptions {
   format: 'table' | 'json';
   seed: number;
 }
@@ -24,7 +24,7 @@ export async function reproduce(folder: string, options: ReproduceOptions): Prom
   const backend = await loadBackend(options.backend);
   const progress = new Progress();
   const captures = await findCapturesWithLabels(folder, catalog);
-  const packets = await readLabelledPackets(captures, new RuleSet(catalog), showReading(progress));
+  const packets = await readLabelledPackets(captures, { rules: new RuleSet(catalog) }, showReading(progress));
   const parameters = { epochs, batchSize, learningRate, filters, stride };
   const result = await namingFile(folder, () =>
     runExperiments(backend, packets, parameters, new Random(options.seed), progress.update),

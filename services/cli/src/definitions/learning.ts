@@ -1,5 +1,5 @@
-import { REPRESENTATION_NAMES } from '@flowsieve/models';
-import type { Command } from 'commander';
+import { BACKEND_CHOICES, REPRESENTATION_NAMES } from '@flowsieve/models';
+import { type Command, Option } from 'commander';
 import type { EvaluateOptions } from '../commands/evaluate.ts';
 import type { ReproduceOptions } from '../commands/reproduce.ts';
 import type { TrainOptions } from '../commands/train.ts';
@@ -23,9 +23,13 @@ export function defineLearning(program: Command): void {
 function defineTrain(program: Command): void {
   const command = program
     .command('train')
-    .description('train the service model and the application models')
+    .description('teach the models your own traffic, with or without labels')
     .argument('<capture-or-dir...>', 'labelled by a labels.csv, by service/application/ folders, or else by the rules')
     .requiredOption('-o, --out <dir>', 'where to write the model set')
+    .option('--models <dir>', 'the model set to start from, in place of the built-in one')
+    .addOption(
+      new Option('--start <from>', 'a model set, or random weights (default: models, unless the captures have labels)').choices(['models', 'scratch']),
+    )
     .addOption(choiceOption('--representation <name>', "sizes and gaps, or the paper's bytes", REPRESENTATION_NAMES))
     .option(
       '--samples <count>',
@@ -40,7 +44,8 @@ function defineTrain(program: Command): void {
   addPaperOptions(command);
   addExamples(
     command,
-    'flowsieve train captures/ --out my-models',
+    'flowsieve train monday.pcap tuesday.pcap --out my-models',
+    'flowsieve train labelled/ --start models --out my-models',
     'flowsieve train iscx/ --representation bytes --out paper-models',
   );
 }
@@ -73,7 +78,9 @@ function defineReproduce(program: Command): void {
       (await import('../commands/reproduce.ts')).reproduce(folder, options),
     );
   addReportOption(command);
-  addCaptureOptions(command, 'wasm');
+  // Every packet counts alike here, so there is no home side.
+  command.option('--catalog <file>', 'services, in place of the built-in catalog');
+  command.addOption(choiceOption('--backend <name>', 'TensorFlow.js backend', BACKEND_CHOICES).default('wasm'));
   addSeedOption(command);
   addPaperOptions(command);
   addExamples(command, 'flowsieve reproduce iscx/', 'flowsieve reproduce iscx/ --epochs 20 --format json');
