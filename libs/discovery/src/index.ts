@@ -1,1 +1,4 @@
-export type { Discovery, Group, GroupShape } from './group.ts';
+export { discover, type Grouping } from './discover.ts';
+export type { Discovery, Group } from './group.ts';
+export { discoveryFromMessage, discoveryToMessage } from './messages.ts';
+export { isUnknown } from './unknown.ts';

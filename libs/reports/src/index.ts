@@ -2,7 +2,7 @@ export { consumeLabelled, consumeStage } from './consume.ts';
 export { type CarriedFlow, type FlowBatch, readLabelled, writeLabelled } from './labelled-batch.ts';
 export { Refusal } from './refusal.ts';
 export { type ProbeState, readReports, type ReceivedReports, ReportWriter } from './report-batch.ts';
-export { NO_ADDRESS } from './report-codec.ts';
+export { fromMessage, MATRIX_VERSION, NO_ADDRESS } from './report-codec.ts';
 export { SUBSCRIBER_NAME } from './report-limits.ts';
 export { Unsealer } from './sealing.ts';
 export {

@@ -25,7 +25,7 @@ export interface ReadingListener {
 }
 
 /** Name lookups and the like happen beside any application, and the rules always know them. */
-const BACKGROUND_SERVICE = 'network';
+export const BACKGROUND_SERVICE = 'network';
 const BACKGROUND_PORTS = new Set([0, 53, 67, 68, 123, 137, 138, 546, 547, 1900, 5353, 5355]);
 
 /**
@@ -78,7 +78,11 @@ function labelOf(report: FlowReport, labelling: Labelling): Label | undefined {
     const isBackground = BACKGROUND_PORTS.has(report.serverPort) && labelling.label.service !== BACKGROUND_SERVICE;
     return isBackground && !labelling.includesBackground ? undefined : labelling.label;
   }
-  const { rule } = report;
+  return labelByRule(report);
+}
+
+/** A report holds no model's answer, so none can become a label. */
+export function labelByRule({ rule }: FlowReport): Label | undefined {
   // An unlisted name is a presumption, and not worth learning from.
   if (!rule || rule.basis === 'unlisted-name' || rule.application.service === BACKGROUND_SERVICE) return undefined;
   return { service: rule.application.service, application: isConclusive(rule) ? rule.application.id : null };

@@ -7,7 +7,7 @@ export interface Split {
   latest: Example[];
 }
 
-const HELD_OUT_SHARE = 0.2;
+export const HELD_OUT_SHARE = 0.2;
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 
 /**

@@ -11,7 +11,7 @@ export interface Comparison {
   objection: string | null;
 }
 
-const MIN_HELD_OUT = 10;
+export const MIN_HELD_OUT = 10;
 /** Up to this many flows a label's vote grows, so that one flow is not a verdict and a busy label is not all of it. */
 const FULL_VOTE_FLOWS = 20;
 const MIN_GAIN = 0.002;
@@ -34,9 +34,13 @@ export function compare(old: Evaluation, candidate: Evaluation): Comparison {
   return { old, new: candidate, objection: objectionTo(old, candidate) };
 }
 
+export function tooFewToJudge(flows: number): string {
+  return `${flows} flows were held out, and it takes ${MIN_HELD_OUT} to judge`;
+}
+
 function objectionTo(old: Evaluation, candidate: Evaluation): string | null {
   const { flows } = old.service;
-  if (flows < MIN_HELD_OUT) return `${flows} flows were held out, and it takes ${MIN_HELD_OUT} to judge`;
+  if (flows < MIN_HELD_OUT) return tooFewToJudge(flows);
   for (const [service, before] of Object.entries(old.service.labels)) {
     const [was, is] = [before, candidate.service.labels[service]].map(({ by_flows }) => by_flows);
     const loss = Math.max(was.right - is.right, is.wrong - was.wrong);

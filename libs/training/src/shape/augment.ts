@@ -1,7 +1,8 @@
 // Shows a window as another network, path or client version would have carried it.
+import type { PacketWindow } from '@flowsieve/flows';
 import { FULL_PACKET_BYTES } from '@flowsieve/models';
 import type { Random } from '../random.ts';
-import type { Step, Trace } from './trace.ts';
+import { type Step, toTrace, toWindow, type Trace } from './trace.ts';
 
 const MAX_SEGMENT_BYTES = 1460;
 /** Ethernet with and without timestamps, IPv6, PPPoE and common tunnels. */
@@ -12,6 +13,12 @@ const PADDED_HELLO_BYTES = 517;
 /** An ML-KEM-768 ciphertext. */
 const SERVER_KEY_SHARE_BYTES = 1088;
 const SHORTEST_CUT = 4;
+
+export function variedWindow(window: PacketWindow, rows: number, random: Random): PacketWindow {
+  const trace = toTrace(window);
+  augment(trace, rows, random);
+  return toWindow(trace);
+}
 
 /** Edits `trace`. `rows` is how many packets the model will read. */
 export function augment(trace: Trace, rows: number, random: Random): void {
