@@ -51,7 +51,11 @@ async function train(captures: LabelledCapture[]): Promise<ModelSet> {
 }
 
 async function sideBySide(captures: LabelledCapture[], models: ModelSet): Promise<number[]> {
-  const examples = await readExamples(captures, new CaptureFlows({ rules: new RuleSet(catalog), hideNames: true }), QUIET);
+  const examples = await readExamples(
+    captures,
+    new CaptureFlows({ rules: new RuleSet(catalog), hideNames: true }),
+    QUIET,
+  );
   const both = [shipped, models].map((each) => evaluate(backend, each, catalog, examples));
   const [services, applications] = (['service', 'application'] as const).map((level) => [
     ...both.map((each) => each[level].by_flows.right),

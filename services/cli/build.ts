@@ -36,7 +36,7 @@ await build({
   },
 });
 await build({
-  input: ['src/program.ts', 'src/api.ts'],
+  input: { program: 'src/program.ts', api: 'src/api.ts', 'trainer-worker': fileOf('@flowsieve/trainer/worker') },
   platform: 'node',
   external,
   optimization: { inlineConst: { mode: 'all' } },

@@ -1,23 +1,8 @@
 // Contrastive learning, after SimCLR (Chen et al., 2020): two views of one flow are pulled together, and pushed from the
 // batch's other flows. It uses no label, so it keeps differences that no known application has needed.
 import type { FlowReport, PacketWindow } from '@flowsieve/flows';
-import {
-  type Backend,
-  Classifier,
-  isUsable,
-  type Layer,
-  SERVICE_SIDE,
-  shapeMatrices,
-} from '@flowsieve/models';
-import {
-  adamW,
-  fit,
-  type OnProgress,
-  type Random,
-  toUnits,
-  UNCALIBRATED,
-  variedWindow,
-} from '@flowsieve/training';
+import { type Backend, Classifier, isUsable, type Layer, SERVICE_SIDE, shapeMatrices } from '@flowsieve/models';
+import { adamW, fit, type OnProgress, type Random, toUnits, UNCALIBRATED, variedWindow } from '@flowsieve/training';
 import type { Tensor, Tensor2D } from '@tensorflow/tfjs-core';
 
 export const WIDTH = 32;
@@ -78,7 +63,10 @@ export function contrastiveSlope({ tf }: Backend, outputs: Tensor2D, temperature
   }
   const lengths = tf.sqrt(tf.add(tf.sum(tf.square(outputs), 1, true), 1e-12));
   const units = tf.div(outputs, lengths);
-  const logits = tf.add(tf.div(tf.matMul(units, tf.transpose(units)), temperature), tf.tensor2d(selves, [count, count]));
+  const logits = tf.add(
+    tf.div(tf.matMul(units, tf.transpose(units)), temperature),
+    tf.tensor2d(selves, [count, count]),
+  );
   const errors = tf.sub(tf.softmax(logits), tf.tensor2d(twins, [count, count]));
   const atUnits = tf.div(tf.matMul(tf.add(errors, tf.transpose(errors)), units), count * temperature);
   // Scaling to length one passes on only what is at right angles to the vector.

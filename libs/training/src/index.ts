@@ -1,5 +1,12 @@
-export { BACKGROUND_SERVICE, type Example, keyOfReport, labelByRule, type ReadingListener, readExamples } from './data/examples.ts';
-export { findLabelledCaptures, type LabelledCapture } from './data/labelled-captures.ts';
+export {
+  BACKGROUND_SERVICE,
+  type Example,
+  keyOfReport,
+  labelByRule,
+  type ReadingListener,
+  readExamples,
+} from './data/examples.ts';
+export { findLabelledCaptures, findUnlabelledCaptures, type LabelledCapture } from './data/labelled-captures.ts';
 export { readLabelledPackets } from './paper/labelled-packets.ts';
 export { trainPaperModelSet } from './paper/paper-model-set.ts';
 export { PUBLISHED } from './paper/published.ts';
@@ -18,3 +25,4 @@ export { adamW } from './learning/optimisers.ts';
 export { variedWindow } from './shape/augment.ts';
 export { UNCALIBRATED } from './shape/calibration.ts';
 export { dot, findPrototypes, nearestRows, rowsOf, toUnits } from './shape/prototypes.ts';
+export { Reservoir } from './data/reservoir.ts';

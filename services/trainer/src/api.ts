@@ -29,10 +29,9 @@ export function trainerApi(parts: Parts): Handlers<TrainerServiceService> {
   const { sample, learner, groups, workshop } = parts;
 
   /** The work goes on if the caller leaves. */
-  async function* progressUntil(work: Promise<unknown>, signal: AbortSignal): AsyncIterable<{ progress?: JobProgress }> {
+  async function* progressUntil(work: Promise<unknown>, signal: AbortSignal): AsyncIterable<JobProgress | undefined> {
     const isDone = work.then(() => true);
-    while (!(await Promise.race([isDone, sleep(PROGRESS_MILLISECONDS, false, { signal })])))
-      yield { progress: workshop.progress };
+    while (!(await Promise.race([isDone, sleep(PROGRESS_MILLISECONDS, false, { signal })]))) yield workshop.progress;
   }
 
   return {
@@ -49,16 +48,16 @@ export function trainerApi(parts: Parts): Handlers<TrainerServiceService> {
       roles: [],
       async *handle(_, { signal }) {
         const run = learner.run('request');
-        yield* progressUntil(run, signal);
-        yield { run: await run };
+        for await (const progress of progressUntil(run, signal)) yield { progress, run: undefined };
+        yield { progress: undefined, run: await run };
       },
     },
     listGroups: {
       roles: ['reader'],
       async *handle(_, { signal }) {
         const list = groups.list();
-        yield* progressUntil(list, signal);
-        yield { groups: discoveryToMessage(await list) };
+        for await (const progress of progressUntil(list, signal)) yield { progress, groups: undefined };
+        yield { progress: undefined, groups: discoveryToMessage(await list) };
       },
     },
     acceptGroup: {
@@ -66,7 +65,10 @@ export function trainerApi(parts: Parts): Handlers<TrainerServiceService> {
       async handle({ group, application, dryRun }) {
         const flows = groups.flowsOf(group).length;
         if (flows < MIN_FLOWS_PER_LABEL)
-          throw new FlowsieveError('precondition', `only ${flows} of the group's flows are still kept: list the groups again`);
+          throw new FlowsieveError(
+            'precondition',
+            `only ${flows} of the group's flows are still kept: list the groups again`,
+          );
         if (dryRun) return { flows };
         groups.accept(group, await findLearnable(application, parts));
         await parts.save();
@@ -81,12 +83,19 @@ async function findLearnable(path: string, { catalog, learnsSensitive }: Parts):
   for (let tries = 0; tries < CATALOG_WAIT.tries; tries++) {
     const { applications, services } = catalog();
     const application = applications.find((each) => applicationPath(each) === path);
-    if (application && !learnsSensitive && services.some(({ id, sensitive }) => sensitive && id === application.service)) {
+    if (
+      application &&
+      !learnsSensitive &&
+      services.some(({ id, sensitive }) => sensitive && id === application.service)
+    ) {
       const cause = `${application.service} is sensitive, and the trainer keeps such flows only with --learn-sensitive`;
       throw new FlowsieveError('precondition', cause);
     }
     if (application) return application;
     await sleep(CATALOG_WAIT.milliseconds);
   }
-  throw new FlowsieveError('not-found', `the catalog has no application ${JSON.stringify(path.slice(0, 130))}: add it first`);
+  throw new FlowsieveError(
+    'not-found',
+    `the catalog has no application ${JSON.stringify(path.slice(0, 130))}: add it first`,
+  );
 }

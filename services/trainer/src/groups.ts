@@ -1,4 +1,4 @@
-import { type Application, OTHER_APPLICATION } from '@flowsieve/catalog';
+import type { Application } from '@flowsieve/catalog';
 import type { Discovery } from '@flowsieve/discovery';
 import { FlowsieveError } from '@flowsieve/errors';
 import type { Workshop } from './jobs/workshop.ts';
@@ -43,7 +43,8 @@ export class Groups {
   /** Those that are still in the sample. */
   flowsOf(group: string): KeptFlow[] {
     const ids = this.listing?.members.get(group);
-    if (!ids) throw new FlowsieveError('not-found', `the latest list has no group ${JSON.stringify(group.slice(0, 80))}`);
+    if (!ids)
+      throw new FlowsieveError('not-found', `the latest list has no group ${JSON.stringify(group.slice(0, 80))}`);
     return ids.flatMap((id) => this.sample.get(id) ?? []).filter(hasNoApplication);
   }
 
@@ -72,5 +73,5 @@ export class Groups {
 }
 
 function hasNoApplication({ application }: KeptFlow): boolean {
-  return application === null || application === OTHER_APPLICATION;
+  return application === null;
 }

@@ -20,7 +20,7 @@ import { Store } from './store.ts';
 const SAVE_SECONDS = 30;
 
 export const trainer = defineService({
-  description: "learn from the flows that rules label, promote better models, and group what is unknown",
+  description: 'learn from the flows that rules label, promote better models, and group what is unknown',
   settings: trainerSettings,
   needs: {
     bus: 'required',
@@ -78,7 +78,11 @@ export const trainer = defineService({
       },
     });
     void repeat(host, SAVE_SECONDS, saveOrWarn);
-    void repeat(host, settings.trainCheckSeconds, warnOnFailure(host, 'check the models', () => learner.check()));
+    void repeat(
+      host,
+      settings.trainCheckSeconds,
+      warnOnFailure(host, 'check the models', () => learner.check()),
+    );
   },
 });
 

@@ -79,7 +79,12 @@ export class Learner {
       host.stopping.throwIfAborted();
       return { outcome: 'failed', reason: (error as Error).message };
     });
-    const run = TrainingRun.create({ ...result, trigger, startedAt, seconds: (Date.now() - startedAt.getTime()) / 1000 });
+    const run = TrainingRun.create({
+      ...result,
+      trigger,
+      startedAt,
+      seconds: (Date.now() - startedAt.getTime()) / 1000,
+    });
     this.runs.unshift(run);
     this.runs.splice(KEPT_RUNS);
     this.count(run.outcome);

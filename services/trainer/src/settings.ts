@@ -1,4 +1,4 @@
-import { BACKEND_CHOICES } from '@flowsieve/models';
+import { backendSettings } from '@flowsieve/serving';
 import * as z from 'zod';
 
 export const trainerSettings = z.object({
@@ -33,7 +33,7 @@ export const trainerSettings = z.object({
     .default(false)
     .describe("keep and learn from sensitive services' flows too, which stores their labels by subscriber"),
   autoPromote: z.boolean().default(true).describe('put a better model set to use, and not only store it'),
-  backend: z.enum(BACKEND_CHOICES).default('auto').describe('TensorFlow.js backend'),
+  backend: backendSettings.shape.backend,
 });
 
 export type TrainerSettings = z.output<typeof trainerSettings>;

@@ -34,12 +34,17 @@ export async function findTrigger(situation: Situation, settings: TrainerSetting
   const hasEnough = fresh.length >= settings.trainMinFlows;
   // Without enough flows the run only says so, and once for each period will do.
   if (hoursSince(hasEnough ? judged : latest) >= settings.trainEveryHours) return 'schedule';
-  const left = judged?.outcome === 'promoted' ? { version: judged.newVersion, score: judged.newScore } : { version: judged?.oldVersion, score: judged?.oldScore };
+  const left =
+    judged?.outcome === 'promoted'
+      ? { version: judged.newVersion, score: judged.newScore }
+      : { version: judged?.oldVersion, score: judged?.oldScore };
   // Someone has rolled back or promoted since, and that choice stands until the next scheduled run.
   if (judged && left.version !== version) return;
   if (hasNewLabel(keptSince(latest?.outcome === 'failed' ? latest : judged, labelled), models)) return 'new-label';
   if (!hasEnough || !left.score) return;
-  return hasDropped(left.score, await situation.score(fresh), settings.trainOnDropPoints / 100) ? 'accuracy' : undefined;
+  return hasDropped(left.score, await situation.score(fresh), settings.trainOnDropPoints / 100)
+    ? 'accuracy'
+    : undefined;
 }
 
 export function lastJudged(runs: readonly TrainingRun[]): TrainingRun | undefined {

@@ -5,6 +5,7 @@ import { fileSource, formatAddress, protocolName } from '@flowsieve/packets';
 import { Random } from '../random.ts';
 import type { LabelledCapture, Labelling } from './labelled-captures.ts';
 import { flowKey, type Label } from './labels-file.ts';
+import { Reservoir } from './reservoir.ts';
 
 /** A flow with its true label. */
 export interface Example extends Label {
@@ -39,13 +40,12 @@ export async function readExamples(
   maxPerApplication: number = Infinity,
 ): Promise<Examples> {
   const random = new Random(0);
-  const samples = new Map<string, { seen: number; kept: Example[] }>();
+  const samples = new Map<string, Reservoir<Example>>();
   const keep = (example: Example): void => {
     const key = `${example.service}/${example.application ?? ''}`;
-    const sample = samples.get(key) ?? { seen: 0, kept: [] };
+    const sample = samples.get(key) ?? new Reservoir(maxPerApplication, random);
     samples.set(key, sample);
-    const place = ++sample.seen <= maxPerApplication ? sample.kept.length : random.below(sample.seen);
-    if (place < maxPerApplication) sample.kept[place] = example;
+    sample.add(example);
   };
   const unmatched: Label[] = [];
   for (const [index, { path, source, labelling }] of captures.entries()) {

@@ -1,3 +1,4 @@
+import { ID_PATTERN } from '@flowsieve/catalog';
 import { FlowsieveError, parseFile } from '@flowsieve/errors';
 import { addressAt, formatAddress, IpProtocol, parsePrefix, protocolName } from '@flowsieve/packets';
 import Papa from 'papaparse';
@@ -126,8 +127,8 @@ function toRow(
   const service = toId(required('service'));
   if (!services.has(service)) refuse(`the catalog has no service "${cell('service')}"`);
   const application = toId(cell('application')).replace(/^(-|n\/?a|null|none|unknown)$/, '') || null;
-  if (application !== null && !/^[a-z\d-]+$/.test(application)) {
-    refuse(`application "${cell('application')}" is not an id: use letters, digits and hyphens`);
+  if (application !== null && !ID_PATTERN.test(application)) {
+    refuse(`application "${cell('application')}" is not an id: use up to 63 letters, digits and hyphens`);
   }
   const flow = flowKey(protocol, address('client'), port('client_port'), address('server'), port('server_port'));
   return { capture, flow, service, application };

@@ -10,13 +10,7 @@ export type Loss = (outputs: Tensor2D, batch: Tensor4D) => Tensor;
  * TensorFlow.js's own gradients use transposed matrix products, which on Wasm fall back to scalar loops, and a filter
  * kernel that Wasm lacks. These use only what both backends run fast.
  */
-export function gradients(
-  backend: Backend,
-  layers: Layer[],
-  weights: Tensor[],
-  batch: Tensor4D,
-  loss: Loss,
-): Tensor[] {
+export function gradients(backend: Backend, layers: Layer[], weights: Tensor[], batch: Tensor4D, loss: Loss): Tensor[] {
   const { tf } = backend;
   const count = batch.shape[0];
   const values = forward(backend, layers, weights, batch);

@@ -1,12 +1,5 @@
 import type { PacketWindow } from '@flowsieve/flows';
-import {
-  type Backend,
-  embeddingWidth,
-  forward,
-  type Model,
-  shapeMatrices,
-  weightTensors,
-} from '@flowsieve/models';
+import { type Backend, embeddingWidth, forward, type Model, shapeMatrices, weightTensors } from '@flowsieve/models';
 import type { Tensor, Tensor2D, Tensor4D } from '@tensorflow/tfjs-core';
 import { crossEntropySlope } from '../learning/cross-entropy.ts';
 import { type Batch, fit, type OnProgress } from '../learning/fit.ts';

@@ -20,8 +20,17 @@ export function evaluate(
 ): Evaluation {
   const scored = oneForEachLabel(examples);
   const reports = scored.map(({ report }) => report);
-  const answers = new Labeller(backend, models, catalog).label(reports);
-  const likeliest = new Labeller(backend, withoutRejection(models), catalog).label(reports);
+  const label = (set: ModelSet, some: FlowReport[]): LabelledFlow[] => {
+    const labeller = new Labeller(backend, set, catalog);
+    const flows = labeller.label(some);
+    labeller.dispose();
+    return flows;
+  };
+  const answers = label(models, reports);
+  // Only a flow that was turned away can have a likeliest label other than its answer.
+  const open = answers.filter(({ application }) => application === null).map(({ report }) => report);
+  const guesses = new Map(label(withoutRejection(models), open).map((flow) => [flow.report, flow]));
+  const likeliest = answers.map((flow) => guesses.get(flow.report) ?? flow);
 
   const scoreLevel = (nameOf: (label: Label) => string | null): Score => {
     const answerOf = ({ service, application }: LabelledFlow): string | null =>

@@ -28,7 +28,11 @@ const NEWTON_STEPS = 50;
 const LEAST_THRESHOLD = 0.5;
 
 /** `prior` is what holds until the trials say otherwise. */
-export function calibrate(trials: readonly Trial[], { maxWrong, leastRejected, mostThreshold }: Strictness, prior: Calibration = UNCALIBRATED): Calibration {
+export function calibrate(
+  trials: readonly Trial[],
+  { maxWrong, leastRejected, mostThreshold }: Strictness,
+  prior: Calibration = UNCALIBRATED,
+): Calibration {
   if (trials.length < MIN_TRIALS) return { calibration: prior.calibration, threshold: prior.threshold };
   const calibration = fitLogistic(trials, prior.calibration);
   const sorted = trials.toSorted((a, b) => b.score - a.score);

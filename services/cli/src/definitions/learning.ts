@@ -1,5 +1,8 @@
 import { BACKEND_CHOICES, REPRESENTATION_NAMES } from '@flowsieve/models';
 import { type Command, Option } from 'commander';
+import { addApiOptions } from '../api-client.ts';
+import type { DiscoverOptions } from '../commands/discover.ts';
+import type { TrainerOptions } from '../commands/trainer.ts';
 import type { EvaluateOptions } from '../commands/evaluate.ts';
 import type { ReproduceOptions } from '../commands/reproduce.ts';
 import type { TrainOptions } from '../commands/train.ts';
@@ -17,7 +20,7 @@ import { addReportOption } from '../report-option.ts';
 const REPORT_FORMATS = ['table', 'json'];
 
 export function defineLearning(program: Command): void {
-  for (const define of [defineTrain, defineEvaluate, defineReproduce]) define(program);
+  for (const define of [defineTrain, defineEvaluate, defineReproduce, defineDiscover, defineTrainer]) define(program);
 }
 
 function defineTrain(program: Command): void {
@@ -28,7 +31,10 @@ function defineTrain(program: Command): void {
     .requiredOption('-o, --out <dir>', 'where to write the model set')
     .option('--models <dir>', 'the model set to start from, in place of the built-in one')
     .addOption(
-      new Option('--start <from>', 'a model set, or random weights (default: models, unless the captures have labels)').choices(['models', 'scratch']),
+      new Option(
+        '--start <from>',
+        'a model set, or random weights (default: models, unless the captures have labels)',
+      ).choices(['models', 'scratch']),
     )
     .addOption(choiceOption('--representation <name>', "sizes and gaps, or the paper's bytes", REPRESENTATION_NAMES))
     .option(
@@ -84,4 +90,51 @@ function defineReproduce(program: Command): void {
   addSeedOption(command);
   addPaperOptions(command);
   addExamples(command, 'flowsieve reproduce iscx/', 'flowsieve reproduce iscx/ --epochs 20 --format json');
+}
+
+function defineDiscover(program: Command): void {
+  const command = program
+    .command('discover')
+    .description('group unknown traffic into proposed applications')
+    .argument('[capture-or-dir...]', "without any, it asks a running trainer for its sample's groups")
+    .addOption(choiceOption('-f, --format <format>', 'output format', REPORT_FORMATS))
+    .action(async (paths: string[], options: DiscoverOptions) =>
+      (await import('../commands/discover.ts')).discover(paths, options, command),
+    );
+  addReportOption(command);
+  command
+    .optionsGroup('Accepting a group:')
+    .option('--accept <group>', 'teach the models a listed group')
+    .option('--as <id>', 'its service/application, or a service; what the catalog lacks is added')
+    .option('--domains <list>', "a new application's names, comma-separated", (text) =>
+      text.split(/[\s,]+/).filter(Boolean),
+    )
+    .optionsGroup('With captures:')
+    .option('-o, --out <dir>', 'where --accept writes the model set and the catalog');
+  addLabellingOptions(command);
+  addSeedOption(command);
+  addApiOptions(command.optionsGroup('With a running trainer:'));
+  command.option('--catalog-server <host:port>', "the catalog's gRPC API, if it is not at --server");
+  addExamples(
+    command,
+    'flowsieve discover monday.pcap --report unknown.html',
+    'flowsieve discover monday.pcap --accept 5f0c2e1a --as gaming/orbit --domains orbit.example --out mine',
+    'flowsieve discover',
+    'flowsieve discover --accept 5f0c2e1a --as gaming/orbit',
+  );
+}
+
+function defineTrainer(program: Command): void {
+  const trainer = program.command('trainer').description('see what a running trainer has learned, or start a run');
+  const add = (name: 'status' | 'run', description: string): void => {
+    const command = trainer
+      .command(name)
+      .description(description)
+      .addOption(choiceOption('-f, --format <format>', 'output format', REPORT_FORMATS))
+      .action(async (options: TrainerOptions) => (await import('../commands/trainer.ts'))[name](options));
+    addApiOptions(command.optionsGroup('Connection:'));
+  };
+  add('status', 'list the sample and the latest runs');
+  add('run', 'train now, and print the outcome');
+  addExamples(trainer, 'flowsieve trainer status', 'flowsieve trainer run');
 }

@@ -27,6 +27,8 @@ export function fairExamples(flows: readonly KeptFlow[]): Example[] {
 /** Sets aside the flows of each application that came last. */
 export function holdOutLast(examples: Example[]): Split {
   const byLabel = groupBy(examples, ({ service, application }) => `${service}/${application ?? ''}`);
-  const latest = new Set([...byLabel.values()].flatMap((own) => own.slice(Math.round((1 - HELD_OUT_SHARE) * own.length))));
+  const latest = new Set(
+    [...byLabel.values()].flatMap((own) => own.slice(Math.round((1 - HELD_OUT_SHARE) * own.length))),
+  );
   return { all: examples, earlier: examples.filter((example) => !latest.has(example)), latest: [...latest] };
 }

@@ -23,7 +23,9 @@ export class Workshop {
   }
 
   run<Name extends JobName>(name: Name, input: JobInput): Promise<JobResult<Name>> {
-    return this.inTurn(() => this.fork(name, input).finally(() => (this.progress = undefined))) as Promise<JobResult<Name>>;
+    return this.inTurn(() => this.fork(name, input).finally(() => (this.progress = undefined))) as Promise<
+      JobResult<Name>
+    >;
   }
 
   private fork(name: JobName, input: JobInput): Promise<unknown> {
@@ -41,7 +43,9 @@ export class Workshop {
       });
       worker.on('error', reject).on('close', (status, signal) => {
         const hint = signal === 'SIGKILL' ? ', as when memory runs out' : '';
-        reject(new FlowsieveError('unavailable', `the worker ended with ${signal ?? `status ${String(status)}`}${hint}`));
+        reject(
+          new FlowsieveError('unavailable', `the worker ended with ${signal ?? `status ${String(status)}`}${hint}`),
+        );
       });
       worker.send({ name, input });
     }).finally(() => worker.kill());

@@ -44,10 +44,15 @@ export class Collector {
   purge({ services, applications }: Catalog): void {
     const { learnSensitive, trainingRetentionDays } = this.policy;
     const allowed = new Set(services.filter(({ sensitive }) => learnSensitive || !sensitive).map(({ id }) => id));
-    const labels = new Set(['', ...allowed, ...applications.filter(({ service }) => allowed.has(service)).map(applicationPath)]);
+    const labels = new Set([
+      '',
+      ...allowed,
+      ...applications.filter(({ service }) => allowed.has(service)).map(applicationPath),
+    ]);
     const oldest = Date.now() - trainingRetentionDays * DAY_MILLISECONDS;
     this.sample.removeWhere(
-      (flow) => flow.keptAt < oldest || !labels.has(labelOf(flow)) || this.optOuts.withholds(flow.subscriber, flow.start),
+      (flow) =>
+        flow.keptAt < oldest || !labels.has(labelOf(flow)) || this.optOuts.withholds(flow.subscriber, flow.start),
     );
   }
 

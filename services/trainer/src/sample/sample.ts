@@ -103,7 +103,10 @@ export class Sample {
   }
 
   private mostCrowded(): Set<Entry> {
-    const { entries, bySubscriber, scopeSizes } = largest(this.strata.values(), (each) => each.entries.length / each.room);
+    const { entries, bySubscriber, scopeSizes } = largest(
+      this.strata.values(),
+      (each) => each.entries.length / each.room,
+    );
     const ownOf = ({ flow }: Entry): Set<Entry> => bySubscriber.get(flow.subscriber) as Set<Entry>;
     const drawn = Array.from({ length: EVICTION_DRAWS }, () => this.random.pick(entries));
     // The scope counts too, since a probe may name as many subscribers as it likes.
