@@ -25,5 +25,7 @@ export function formatEndpoint({ host, port }: Endpoint): string {
 }
 
 export function isLoopback({ host }: Endpoint): boolean {
-  return isIP(host) === 0 ? host === 'localhost' : LOOPBACK.check(host, isIP(host) === 6 ? 'ipv6' : 'ipv4');
+  return isIP(host) === 0
+    ? host.toLowerCase() === 'localhost'
+    : LOOPBACK.check(host, isIP(host) === 6 ? 'ipv6' : 'ipv4');
 }

@@ -14,7 +14,7 @@ import {
 import { FlowsieveError } from '@flowsieve/errors';
 import type { CatalogServiceService } from '@flowsieve/proto/catalog';
 import type { Handlers } from '@flowsieve/rpc/server';
-import { ADMINS_ONLY, EVERYONE } from './roles.ts';
+import { ADMINS_ONLY, EVERYONE, OPERATORS } from './roles.ts';
 import { watchCatalog } from './watch.ts';
 
 export function catalogApi({ catalog, replica }: CatalogStore): Handlers<CatalogServiceService> {
@@ -36,14 +36,14 @@ export function catalogApi({ catalog, replica }: CatalogStore): Handlers<Catalog
       handle: async ({ service, restore }) =>
         named('service', await catalog.create(SERVICES, given('service', service), { restore })),
     },
-    getService: { roles: EVERYONE, handle: async ({ id }) => ({ service: (await catalog.read()).get(SERVICES, id) }) },
+    getService: { roles: OPERATORS, handle: async ({ id }) => ({ service: (await catalog.read()).get(SERVICES, id) }) },
     updateService: {
       roles: ADMINS_ONLY,
       handle: async ({ service }) => named('service', await catalog.update(SERVICES, given('service', service))),
     },
     deleteService: { roles: ADMINS_ONLY, handle: (request) => catalog.delete(SERVICES, request) },
     listServices: {
-      roles: EVERYONE,
+      roles: OPERATORS,
       async handle(request) {
         const { items, ...page } = await list(SERVICES, request);
         return { services: items, ...page };
@@ -56,7 +56,7 @@ export function catalogApi({ catalog, replica }: CatalogStore): Handlers<Catalog
         named('application', await catalog.create(APPLICATIONS, given('application', application), { restore })),
     },
     getApplication: {
-      roles: EVERYONE,
+      roles: OPERATORS,
       handle: async ({ id }) => ({ application: (await catalog.read()).get(APPLICATIONS, id) }),
     },
     updateApplication: {
@@ -69,7 +69,7 @@ export function catalogApi({ catalog, replica }: CatalogStore): Handlers<Catalog
     },
     deleteApplication: { roles: ADMINS_ONLY, handle: (request) => catalog.delete(APPLICATIONS, request) },
     listApplications: {
-      roles: EVERYONE,
+      roles: OPERATORS,
       async handle({ service, ...request }) {
         const prefix = service && `${(await catalog.read()).get(SERVICES, service).id}/`;
         const { items, ...page } = await list(APPLICATIONS, request, ({ id }) => id.startsWith(prefix));
@@ -81,14 +81,14 @@ export function catalogApi({ catalog, replica }: CatalogStore): Handlers<Catalog
       roles: ADMINS_ONLY,
       handle: async ({ rule }) => named('rule', await catalog.create(RULES, given('rule', rule))),
     },
-    getRule: { roles: EVERYONE, handle: async ({ id }) => ({ rule: (await catalog.read()).get(RULES, id) }) },
+    getRule: { roles: OPERATORS, handle: async ({ id }) => ({ rule: (await catalog.read()).get(RULES, id) }) },
     updateRule: {
       roles: ADMINS_ONLY,
       handle: async ({ rule }) => named('rule', await catalog.update(RULES, given('rule', rule))),
     },
     deleteRule: { roles: ADMINS_ONLY, handle: (request) => catalog.delete(RULES, request) },
     listRules: {
-      roles: EVERYONE,
+      roles: OPERATORS,
       async handle({ application, ...request }) {
         const owner = application && (await catalog.read()).get(APPLICATIONS, application).id;
         const { items, ...page } = await list(RULES, request, (rule) => !owner || rule.application === owner);
@@ -101,7 +101,7 @@ export function catalogApi({ catalog, replica }: CatalogStore): Handlers<Catalog
       handle: ({ file, ...options }) => catalog.replace(parseCatalog(file), options),
     },
     exportCatalog: {
-      roles: EVERYONE,
+      roles: OPERATORS,
       async handle({ revision }) {
         const snapshot = await catalog.read(revision);
         return { file: formatCatalog(snapshot.catalog), revision: snapshot.revision };

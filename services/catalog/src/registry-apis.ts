@@ -9,7 +9,7 @@ export function modelApi({ models }: CatalogStore): Handlers<ModelServiceService
   return {
     uploadModels: { roles: SERVICES_ONLY, handle: async (request) => ({ models: await models.upload(request) }) },
     downloadModels: { roles: EVERYONE, handle: (request) => models.download(request) },
-    listModels: { roles: EVERYONE, handle: () => models.list() },
+    listModels: { roles: OPERATORS, handle: () => models.list() },
     promoteModels: {
       roles: SERVICES_ONLY,
       handle: async ({ version, expectedVersion }, { role }) => ({

@@ -66,7 +66,7 @@ export function listEntries(kind: string, options: ApiOptions & ListOptions & { 
 export function showEntry(id: string, options: ApiOptions): Promise<void> {
   return withCatalog(options, async (calls) => {
     const get = { service: calls.getService, application: calls.getApplication, rule: calls.getRule }[kindOf(id)];
-    await printJson(Object.values(await get({ id }))[0]);
+    await printJson(Object.values(await get({ id: await storedId(id) }))[0]);
   });
 }
 
@@ -91,8 +91,10 @@ export function setEntry(id: string, options: ApiOptions & Fields): Promise<void
   return edit('set', id, options, {
     service: (calls) => calls.updateService({ service: serviceOf(id, options) }),
     application: (calls) => calls.updateApplication({ application: applicationOf(id, options), clear }),
-    rule: (calls) =>
-      calls.updateRule({ rule: Rule.create({ id, application: options.application, etag: options.etag }) }),
+    rule: async (calls) =>
+      calls.updateRule({
+        rule: Rule.create({ id: await storedId(id), application: options.application, etag: options.etag }),
+      }),
   });
 }
 
@@ -101,7 +103,7 @@ export function removeEntry(id: string, options: ApiOptions & { force?: boolean;
   return edit('removed', id, options, {
     service: (calls) => calls.deleteService({ id, etag, force }),
     application: (calls) => calls.deleteApplication({ id, etag }),
-    rule: (calls) => calls.deleteRule({ id, etag }),
+    rule: async (calls) => calls.deleteRule({ id: await storedId(id), etag }),
   });
 }
 
@@ -146,6 +148,13 @@ function matchOf(id: string): Partial<Rule> {
   const match = RULE_MATCHES.get(prefix);
   if (match) return { [match]: value };
   throw new FlowsieveError('bad-usage', `a rule starts with one of ${[...RULE_MATCHES.keys(), 'endpoint'].join(', ')}`);
+}
+
+/** An endpoint's id is a hash, but it may also be named as it was added. */
+async function storedId(id: string): Promise<string> {
+  if (!/^endpoint:.*[.:]/.test(id)) return id;
+  const { RULES } = await import('@flowsieve/catalog-store');
+  return RULES.complete(Rule.create({ application: 'any', ...matchOf(id) })).id;
 }
 
 /** Reads words such as `192.0.2.0/24,udp,3478-3481`, whose forms tell them apart. */

@@ -1,9 +1,14 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { addApiOptions } from '../api-client.ts';
 import { addExamples, choiceOption, integerFrom } from '../options.ts';
 
 const versionNumber = integerFrom(1, 2 ** 31 - 1);
 const formatOption = (): Option => choiceOption('--format <name>', 'a table for people, or JSON', ['table', 'json']);
+
+function amount(text: string): number {
+  if (/^\d+(\.\d+)?$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Expected a number such as 30 or 0.5, with no unit.');
+}
 
 export function defineCatalog(program: Command): void {
   const catalog = program
@@ -76,9 +81,9 @@ function addFieldOptions(command: Command): Command {
     .optionsGroup('For a service:')
     .option('--class <name>', 'entertainment, home-automation, health-care or general')
     .option('--dscp <name>', 'such as DF, AF41 or EF')
-    .option('--delay-ms <number>', 'the worst round-trip delay at which it works well', Number)
-    .option('--jitter-ms <number>', 'the worst jitter', Number)
-    .option('--loss-percent <number>', 'the worst loss', Number)
+    .option('--delay-ms <number>', 'the worst round-trip delay at which it works well', amount)
+    .option('--jitter-ms <number>', 'the worst jitter', amount)
+    .option('--loss-percent <number>', 'the worst loss', amount)
     .option('--sensitive', 'its traffic tells who is home or ill')
     .option('--no-sensitive', 'it does not')
     .optionsGroup('For an application (a list is comma-separated, and replaces the old one):')
