@@ -1,4 +1,6 @@
 export const MAX_INPUT_BYTES = 8192;
+const USUAL_INPUT_BYTES = 640;
+const LONG_INPUT_ODDS = 64;
 const EDGES = [0, 1, 2, 0x3f, 0x40, 0x7f, 0x80, 0xff, 0x100, 0x3fff, 0x7fff, 0xffff, 2 ** 31 - 1, 2 ** 31, 2 ** 32 - 1];
 /** The largest safe integer, and the largest of 64 bits, as protobuf writes them. */
 const VARINTS = ['ffffffffffffff0f', 'ffffffffffffffffff01'].map((hex) => Buffer.from(hex, 'hex'));
@@ -17,9 +19,11 @@ export class Mutator {
   }
 
   mutate(inputs: readonly Buffer[]): Buffer {
-    let input: Buffer = Buffer.from(this.pick(inputs));
+    // Short inputs run faster, and a change to one is likelier to matter.
+    const [shortest] = [this.pick(inputs), this.pick(inputs), this.pick(inputs)].sort((a, b) => a.length - b.length);
+    let input: Buffer = Buffer.from(shortest);
     for (let count = 1 << this.below(3); count > 0; count--) input = this.change(input, inputs);
-    return input.subarray(0, MAX_INPUT_BYTES);
+    return input.subarray(0, this.below(LONG_INPUT_ODDS) === 0 ? MAX_INPUT_BYTES : USUAL_INPUT_BYTES);
   }
 
   private change(input: Buffer, inputs: readonly Buffer[]): Buffer {
