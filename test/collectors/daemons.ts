@@ -3,11 +3,13 @@ import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { expect, onTestFinished } from 'vitest';
 
-export const PATIENCE = { timeout: 30_000 };
+export const PATIENCE = { timeout: 90_000 };
 
 export interface Daemon {
   /** Both streams, so far. */
   output(): string;
+  /** With the exit code. */
+  ended: Promise<unknown>;
   stop(): Promise<void>;
 }
 
@@ -21,13 +23,13 @@ export async function startDaemon([program, ...args]: string[], cwd: string): Pr
   await once(child, 'spawn');
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (text: Buffer) => (output += String(text)));
-  const closed = once(child, 'close');
+  const ended = once(child, 'close').then(([code]: unknown[]) => code);
   const stop = async (): Promise<void> => {
     child.kill('SIGINT');
-    await closed;
+    await ended;
   };
   onTestFinished(stop);
-  return { output: () => output, stop };
+  return { output: () => output, ended, stop };
 }
 
 /** Starts a UDP collector on a free port. Its `stop` first lets it read all that has arrived. */

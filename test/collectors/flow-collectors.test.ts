@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { listenForDatagrams } from '@flowsieve/flow-export/testing';
 import { IpProtocol } from '@flowsieve/packets';
@@ -7,6 +8,7 @@ import { Conversation, ethernet, ip, pcap, spaced, udp, zeros } from '@flowsieve
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { classify, flowsieve, FLOWSIEVE, ROOT, type Row, SAMPLE, scratchFolder } from '../cli.ts';
 import { PATIENCE, run, startCollector, startDaemon } from './daemons.ts';
+import { startSwitch } from './switch.ts';
 
 const EXAMPLES = join(ROOT, 'examples/collectors');
 const OLD_START = Date.UTC(2009, 1, 13, 23, 31, 30, 123) * 1000;
@@ -169,4 +171,57 @@ it('says so when no collector listens, and still prints the flows', async () => 
   expect(stdout).toContain('netflix');
   expect(stderr).toContain('nothing listens on that port');
   expect(status).toBe(1);
+});
+
+describe('flowsieve up', () => {
+  const up = (...args: string[]) =>
+    startDaemon(
+      [process.execPath, FLOWSIEVE, 'up', '--file', SAMPLE, '--state-dir', scratchFolder(), ...ANY_PORTS, ...args],
+      ROOT,
+    );
+  const ANY_PORTS = ['--listen=127.0.0.1:0', '--metrics-listen=127.0.0.1:0'];
+  const sum = (records: Record<string, unknown>[]) => totals(records.map(({ packets, bytes }) => [0, packets, bytes]));
+
+  it('gives each collector what classify counts, beside a collector that is down and a switch that is silent', async () => {
+    const folder = scratchFolder();
+    const nfcapd = await startCollector((port) => [join(EXAMPLES, 'nfcapd.sh'), '.', String(port)], folder);
+    const [nfacctd, sfacctd] = [
+      await startPmacct('nfacctd', 'flows.json'),
+      await startPmacct('sfacctd', 'samples.json'),
+    ];
+    const silent = createServer({ pauseOnConnect: true }).listen(join(scratchFolder(), 'switch')).unref();
+    const down = await listenForDatagrams();
+    down.close();
+    const command = await up(
+      ...['--once', '--name-sensitive', '--ipfix', `127.0.0.1:${nfcapd.port}/nfdump,${down.target}`],
+      ...['--netflow', `127.0.0.1:${nfacctd.port}`, '--sflow', `127.0.0.1:${sfacctd.port}`, '--sflow-sampling=1'],
+      ...['--openflow', `local=unix:${silent.address() as string}`],
+    );
+    expect(await command.ended, command.output()).toBe(0);
+    await nfcapd.stop();
+
+    const rows = classify([SAMPLE]);
+    const expected = totalsBy(rows, nameOf);
+    const names = nfdump(folder, '%nbnam', '%pkt', '%byt');
+    expect(totals(names.map(([name, packets, bytes]) => [name.replace(/\/[^/]*$/, ''), packets, bytes]))).toEqual(
+      expected,
+    );
+    await expect
+      .poll(
+        () => totals(nfacctd.records().map(({ application, packets, bytes }) => [application, packets, bytes])),
+        PATIENCE,
+      )
+      .toEqual(expected);
+    expect(nfacctd.records()[0].subscriber).toBe('local');
+    await expect.poll(() => sum(sfacctd.records()), PATIENCE).toEqual(totalsBy(rows, () => 0));
+    expect(sfacctd.records().map(({ tag }) => tag)).toContain(idOf('video-streaming/netflix'));
+  });
+
+  it('gives a switch rules while flows last, and takes them back as it stops', async () => {
+    const { target, rules } = await startSwitch(scratchFolder());
+    const command = await up('--paced', '--loop', '--openflow', `local=${target}`);
+    await expect.poll(() => rules().join('\n'), PATIENCE).toMatch(/nw_src=192\.168\..*set_field:26->ip_dscp,NORMAL/);
+    await command.stop();
+    expect(rules()).toEqual([]);
+  });
 });

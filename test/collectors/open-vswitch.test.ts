@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { address, labelledFlow, service } from '@flowsieve/flow-export/testing';
 import { SdnController, sdnSettings } from '@flowsieve/sdn';
@@ -6,41 +5,13 @@ import { expect, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
 import { scratchFolder } from '../cli.ts';
 import { PATIENCE, run, startDaemon } from './daemons.ts';
-
-const inside = (namespace: string) => ['ip', 'netns', 'exec', namespace];
+import { inside, startSwitch } from './switch.ts';
 
 function makeNamespace(role: string) {
   const name = `flowsieve-${role}-${process.pid}`;
   run('ip', 'netns', 'add', name);
   onTestFinished(() => void run('ip', 'netns', 'delete', name));
   return name;
-}
-
-/** Without a namespace the switch has a dummy datapath, which touches no interface of the host. */
-async function startSwitch(folder: string, namespace?: string) {
-  const database = `unix:${folder}/db.sock`;
-  const vsctl = (...args: string[]) => run('ovs-vsctl', `--db=${database}`, '--timeout=30', ...args);
-  run('ovsdb-tool', 'create', join(folder, 'db'));
-  await startDaemon(['ovsdb-server', 'db', `--remote=p${database}`], folder);
-  await expect.poll(() => existsSync(join(folder, 'db.sock')), PATIENCE).toBe(true);
-  const daemon = ['ovs-vswitchd', database, '--disable-system'];
-  const start = () =>
-    startDaemon(namespace ? [...inside(namespace), ...daemon] : [...daemon, '--enable-dummy'], folder);
-  let vswitchd = await start();
-  vsctl('add-br', 'br0', '--', 'set', 'bridge', 'br0', `datapath_type=${namespace ? 'netdev' : 'dummy'}`);
-  const target = `unix:${folder}/br0.mgmt`;
-  const ofctl = (command: string, ...args: string[]) => run('ovs-ofctl', '-O', 'OpenFlow13', command, target, ...args);
-  return {
-    target,
-    vsctl,
-    ofctl,
-    rules: () => ofctl('dump-flows').match(/cookie=0x666c7376.*/g) ?? [],
-    log: () => vswitchd.output(),
-    restart: async () => {
-      await vswitchd.stop();
-      vswitchd = await start();
-    },
-  };
 }
 
 async function startController(settings: object) {
