@@ -10,8 +10,10 @@ import {
 } from './flow-rows.ts';
 import { hashMultiplier, NOT_FOUND, SlotTable } from './slot-table.ts';
 
-/** A scan or a SYN flood gets no further than this. */
-const ESTABLISHED_DATA_PACKETS = 2;
+/** A flow with data is established at this many packets, if both sides have sent. A question and its answer are fewer. */
+const ESTABLISHED_PACKETS = 4;
+/** A capture may show one direction only. A scan or a flood of new flows gets no further than this. */
+const ESTABLISHED_DATA_PACKETS = 20;
 /** Established flows are evicted only when fewer than one flow in this many is not. */
 const YOUNG_SHARE = 16;
 const EVICTION_SAMPLE = 32;
@@ -94,7 +96,11 @@ export class FlowTable {
   /** Counts only until the flow is established. */
   countDataPacket(flow: number): void {
     if (this.isEstablished(flow)) return;
-    this.rows.setByte(flow, DATA_PACKETS, this.rows.byte(flow, DATA_PACKETS) + 1);
+    const { rows } = this;
+    const first = rows.packets(flow, 0);
+    const second = rows.packets(flow, 1);
+    const isExchange = first > 0 && second > 0 && first + second >= ESTABLISHED_PACKETS;
+    rows.setByte(flow, DATA_PACKETS, isExchange ? ESTABLISHED_DATA_PACKETS : rows.byte(flow, DATA_PACKETS) + 1);
     if (this.isEstablished(flow)) this.establishedCount++;
   }
 

@@ -207,6 +207,7 @@ export class FlowTracker {
       this.counters.evictions++;
     }
     const flow = table.add(packet, subscriber, hash);
+    this.subscribers.hold(subscriber, 1);
     this.counters.flows++;
     this.orient(flow, packet);
     recorder.open(flow, packet, this.subscribers.name(subscriber), !isDns(packet));
@@ -255,6 +256,7 @@ export class FlowTracker {
   private close(flow: number, reason: EndReason): void {
     this.report(flow, 'final', this.recorder.tcp.isClosed(flow) ? 'closed' : reason);
     this.verdicts?.cancel(flow);
+    this.subscribers.hold(this.table.subscriber(flow), -1);
     this.table.remove(flow);
   }
 

@@ -1,5 +1,8 @@
 import { hashMultiplier, NOT_FOUND, SlotTable } from './slot-table.ts';
 
+/** With more of the slots held, the search for another would take too long. */
+const MAX_HELD_SHARE = 0.9;
+
 /** Gives each fixed-width key a slot. Fill in `key`, then call a method. */
 export class KeyTable {
   readonly key: Int32Array;
@@ -11,6 +14,8 @@ export class KeyTable {
   /** Of the key that was last looked for. */
   private hash = 0;
   private oldest = 0;
+  private holds: Int32Array | undefined;
+  private heldSlots = 0;
 
   constructor(words: number, capacity: number) {
     this.key = new Int32Array(words);
@@ -32,13 +37,15 @@ export class KeyTable {
     return NOT_FOUND;
   }
 
-  /** A full table makes room by dropping its oldest key. */
+  /** A full table makes room by dropping its oldest key that is not held. */
   findOrAdd(): number {
     const { key, keys, slots } = this;
     const found = this.find();
     this.wasAdded = found === NOT_FOUND;
     if (!this.wasAdded) return found;
     if (slots.size === slots.capacity) {
+      const canSkip = this.heldSlots < MAX_HELD_SHARE * slots.capacity;
+      while (canSkip && this.holds?.[this.oldest]) this.oldest = (this.oldest + 1) % slots.capacity;
       slots.remove(this.oldest);
       this.oldest = (this.oldest + 1) % slots.capacity;
     }
@@ -47,6 +54,15 @@ export class KeyTable {
     return slot;
   }
 
+  /** Adds a hold on a slot, or with -1 takes one away. Returns whether that was its first or its last. */
+  hold(slot: number, change: 1 | -1): boolean {
+    const holds = (this.holds ??= new Int32Array(this.slots.capacity));
+    const isFirstOrLast = (holds[slot] += change) === (change > 0 ? 1 : 0);
+    if (isFirstOrLast) this.heldSlots += change;
+    return isFirstOrLast;
+  }
+
+  /** No slot may be held. */
   clear(): void {
     this.slots.clear();
     this.oldest = 0;

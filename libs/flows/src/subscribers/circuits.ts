@@ -1,7 +1,7 @@
 import { ADDRESS_WORDS, addressAt, Circuit, formatAddress, type Packet } from '@flowsieve/packets';
 import { KeyTable } from '../key-table.ts';
 
-/** More homes than one mirror port can carry. Past it, the oldest number is used again. */
+/** More homes than one mirror port can carry. Past it, the oldest number with no flow is used again. */
 export const MAX_CIRCUITS = 1 << 20;
 /** Traffic with no tag, session or tunnel. On a gateway, that is the one home. */
 const PLAIN = 0;
@@ -15,6 +15,8 @@ export interface Subscribers {
   isOurs(subscriber: number): boolean;
   /** `SOURCE` or `DESTINATION`, if the subscriber was told by that address. */
   homeEnd(packet: Packet): number | undefined;
+  /** Counts a flow in or out. A number that has flows is not given to another. */
+  hold(subscriber: number, change: 1 | -1): void;
   clear(): void;
 }
 
@@ -42,6 +44,10 @@ export class Circuits implements Subscribers {
 
   homeEnd(): undefined {
     return undefined;
+  }
+
+  hold(circuit: number, change: 1 | -1): void {
+    if (circuit !== PLAIN) this.table?.hold(circuit - 1, change);
   }
 
   clear(): void {

@@ -15,6 +15,7 @@ export class PlannedSubscribers implements Subscribers {
   private pairs: KeyTable | undefined;
   private readonly names: (string | null)[];
   private readonly ours: boolean[];
+  private readonly circuitOf: number[] = [0];
 
   constructor(plan: SubscriberPlan, shard: Shard = { index: 0, count: 1 }) {
     this.plan = plan;
@@ -33,6 +34,7 @@ export class PlannedSubscribers implements Subscribers {
     pairs.key[1] = owner;
     const subscriber = pairs.findOrAdd() + 1;
     if (pairs.wasAdded) {
+      this.circuitOf[subscriber] = circuit;
       this.names[subscriber] = this.plan.nameOf(owner);
       this.ours[subscriber] = this.isInShard(this.names[subscriber]);
     }
@@ -51,6 +53,11 @@ export class PlannedSubscribers implements Subscribers {
     const owner = this.ownerOfEnds(packet);
     const isSource = this.plan.ownerOfEnd?.(packet.addresses, SOURCE, packet.sourcePort) === owner;
     return owner === NO_OWNER ? undefined : isSource ? SOURCE : DESTINATION;
+  }
+
+  hold(subscriber: number, change: 1 | -1): void {
+    if (subscriber !== 0 && this.pairs?.hold(subscriber - 1, change))
+      this.circuits.hold(this.circuitOf[subscriber], change);
   }
 
   clear(): void {
