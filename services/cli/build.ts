@@ -22,13 +22,17 @@ await rm('dist', { recursive: true, force: true });
 await build({
   input: 'src/classify-program.ts',
   platform: 'node',
-  external,
+  // TensorFlow.js would use it for URLs, where Node has no fetch of its own.
+  external: [...external, 'node-fetch'],
   optimization: { inlineConst: { mode: 'all' } },
   checks: { eval: false },
   output: {
     file: 'dist/classify.cjs',
     format: 'cjs',
     codeSplitting: false,
+    // The text is read at every start. Names stay, for stack traces.
+    charset: 'ascii',
+    minify: { compress: false, mangle: false },
     comments: { annotation: false, jsdoc: false },
     // What bin/flowsieve.cjs calls.
     postBanner: '(function (require, __dirname, __filename) {',

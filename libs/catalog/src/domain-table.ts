@@ -10,9 +10,14 @@ interface Node<Value> {
   patterns: Pattern<Value>[];
 }
 
+/** Most names come again and again. */
+const MAX_RECENT_NAMES = 1 << 14;
+
 /** Matches a name against domains and everything under them. The longest match wins. */
 export class DomainTable<Value> {
   private readonly nodes = new Map<string, Node<Value>>();
+  /** Null for a name that matches nothing. */
+  private readonly recent = new Map<string, Value | null>();
 
   constructor(entries: Iterable<readonly [domain: string, value: Value]>) {
     for (const [domain, value] of entries) {
@@ -26,6 +31,15 @@ export class DomainTable<Value> {
 
   /** `name` is in lower case, with no trailing dot. */
   find(name: string): Value | undefined {
+    let value = this.recent.get(name);
+    if (value === undefined) {
+      if (this.recent.size === MAX_RECENT_NAMES) this.recent.clear();
+      this.recent.set(name, (value = this.search(name) ?? null));
+    }
+    return value ?? undefined;
+  }
+
+  private search(name: string): Value | undefined {
     let label = 0;
     let start = 0;
     do {

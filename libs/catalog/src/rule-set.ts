@@ -70,7 +70,13 @@ export class RuleSet {
     this.media = new Map(owned(({ mediaOf }) => mediaOf.map((path) => byPath.get(path))));
     this.endpoints = new PrefixTable(
       owned(({ endpoints }) => endpoints)
-        .map(([endpoint, application]): EndpointRule => ({ ...endpoint, application }))
+        .map(([{ addresses, transport, ports, hosts }, application]): EndpointRule => ({
+          addresses,
+          transport,
+          ports,
+          hosts,
+          application,
+        }))
         .sort((a, b) => conditionCount(b) - conditionCount(a))
         .flatMap((rule) => rule.addresses.map((prefix) => [prefix, rule] as const)),
     );

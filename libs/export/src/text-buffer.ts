@@ -1,6 +1,9 @@
 import { type Address, MICROSECONDS_PER_SECOND, writeAddress } from '@flowsieve/packets';
 
 const ZERO = 0x30;
+const COLON = 0x3a;
+const DOT = 0x2e;
+const UTC = 0x5a;
 const SECONDS_PER_DAY = 86_400;
 const BILLION = 1e9;
 
@@ -23,6 +26,10 @@ export class TextBuffer {
     const { length } = this;
     this.length = 0;
     return this.bytes.subarray(0, length);
+  }
+
+  byte(value: number): void {
+    this.bytes[this.length++] = value;
   }
 
   latin1(text: string): void {
@@ -53,13 +60,13 @@ export class TextBuffer {
     const second = (seconds - day * SECONDS_PER_DAY) | 0;
     this.latin1(this.date);
     this.digits((second / 3600) | 0, 2);
-    this.latin1(':');
+    this.byte(COLON);
     this.digits(((second / 60) | 0) % 60, 2);
-    this.latin1(':');
+    this.byte(COLON);
     this.digits(second % 60, 2);
-    this.latin1('.');
+    this.byte(DOT);
     this.digits((microseconds - seconds * MICROSECONDS_PER_SECOND) | 0, 6);
-    this.latin1('Z');
+    this.byte(UTC);
   }
 
   private setDay(day: number): void {

@@ -1,4 +1,4 @@
-import { IpProtocol, type Packet } from '@flowsieve/packets';
+import { IpProtocol, type Packet, TCP_MIN_BYTES } from '@flowsieve/packets';
 import { BURST_LENGTH, FINGERPRINT_COUNT, FINGERPRINTS, type FlowRows, IDS_VARY, LAST_ID_PAIR } from './flow-rows.ts';
 
 /** A mirror's or a bridge's copy follows within microseconds. A sender that repeats itself waits longer. */
@@ -35,7 +35,9 @@ function isNumbered(rows: FlowRows, flow: number, side: number, { ipId }: Packet
 function fingerprintOf(packet: Packet): number {
   const { view, transportStart, payloadStart } = packet;
   const isTcp = packet.protocol === IpProtocol.tcp;
-  const wanted = payloadStart + (isTcp ? 0 : HASHED_PAYLOAD_BYTES);
+  // Beside an identification and the checksum, TCP's options add nothing, and a loop of fixed length runs faster.
+  const tcpEnd = packet.ipId === 0 ? payloadStart : transportStart + TCP_MIN_BYTES;
+  const wanted = isTcp ? tcpEnd : payloadStart + HASHED_PAYLOAD_BYTES;
   const end = Math.min(packet.capturedEnd, wanted);
   const isCut = end < Math.min(wanted, packet.ipStart + packet.ipLength);
   if (isCut && packet.ipId === 0) return 0;

@@ -12,6 +12,7 @@ import type { TrackerOptions } from './tracker-options.ts';
 import { WindowRecorder } from './window-recorder.ts';
 
 const ETHERNET_MTU = 1500;
+const NO_WINDOWS: PacketWindow[] = [];
 const NO_PACKETS: readonly Uint8Array[] = [];
 
 /** Records what a flow's packets show, and writes its reports. When they are due is the tracker's business. */
@@ -97,7 +98,7 @@ export class FlowRecorder {
     const rule = matcher.rule(flow);
     const needsModels = this.needsModels(rule);
     const hasSamples = needsModels || (kind === 'final' && this.isSampled[flow] === 1);
-    const windows = hasSamples ? this.windows.read(flow, this.firstWindow(flow), client) : [];
+    const first = hasSamples ? this.firstWindow(flow) : undefined;
     const counts = kind !== 'early';
     const report: FlowReport = {
       kind,
@@ -121,15 +122,15 @@ export class FlowRecorder {
       appliedDscp: null,
       serverName: matcher.serverName(flow),
       rule,
-      windows,
-      earlierWindows: windows.length > 0 ? this.history.earlierWindows(flow) : [],
+      windows: first ? this.windows.read(flow, first, client) : NO_WINDOWS,
+      earlierWindows: first ? this.history.earlierWindows(flow) : NO_WINDOWS,
       firstPackets: (hasSamples ? this.firstPackets?.read(flow) : undefined) ?? NO_PACKETS,
     };
     if (kind === 'periodic') {
       rows.clearCounts(flow);
       this.countedFrom[flow] = report.end;
     } else if (kind === 'final') {
-      this.close(flow, needsModels ? windows.at(0) : undefined);
+      this.close(flow, needsModels ? first : undefined);
     }
     return report;
   }

@@ -33,7 +33,8 @@ export class FlowRows {
   private readonly octets: Uint8Array;
 
   constructor(capacity: number) {
-    const memory = new ArrayBuffer(capacity * ROW_BYTES);
+    // V8 would collect the whole heap twice on being handed this much in a plain buffer.
+    const memory = new SharedArrayBuffer(capacity * ROW_BYTES);
     this.words = new Int32Array(memory);
     this.numbers = new Float64Array(memory);
     this.octets = new Uint8Array(memory);

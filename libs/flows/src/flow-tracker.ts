@@ -145,8 +145,7 @@ export class FlowTracker {
     const side = table.senderSide;
     const isDuplicate = isCopy(table.rows, flow, side, packet);
     if (this.verdicts && !isDuplicate) this.reportCountsBefore(flow, packet);
-    for (const observer of this.observers)
-      observer.packet?.(flow, packet, side === table.clientSide(flow), isDuplicate);
+    if (this.observers.length > 0) this.showPacket(flow, packet, side === table.clientSide(flow), isDuplicate);
     if (isDuplicate) {
       this.countCopy(packet);
       return;
@@ -157,6 +156,10 @@ export class FlowTracker {
     if (--this.untilSweepStep > 0) return;
     this.untilSweepStep = BATCH_PACKETS;
     if (clock.seconds >= this.nextSweepAt) this.sweep();
+  }
+
+  private showPacket(flow: number, packet: Packet, fromClient: boolean, isDuplicate: boolean): void {
+    for (const observer of this.observers) observer.packet?.(flow, packet, fromClient, isDuplicate);
   }
 
   private reportCountsBefore(flow: number, { time }: Packet): void {
@@ -214,7 +217,7 @@ export class FlowTracker {
     // A look-up is over before a verdict could be of use.
     if (isDns(packet)) this.verdicts?.cancel(flow);
     else this.verdicts?.open(flow);
-    for (const observer of this.observers) observer.open?.(flow, packet);
+    if (this.observers.length > 0) for (const observer of this.observers) observer.open?.(flow, packet);
     return flow;
   }
 
@@ -262,7 +265,7 @@ export class FlowTracker {
 
   private report(flow: number, kind: ReportKind, endReason: EndReason | null): void {
     const report = this.recorder.report(flow, kind, endReason);
-    for (const observer of this.observers) observer.report?.(flow, report);
+    if (this.observers.length > 0) for (const observer of this.observers) observer.report?.(flow, report);
     (report.windows.length === 0 ? this.settled : this.unsettled).push(report);
   }
 }

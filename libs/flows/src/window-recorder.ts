@@ -1,13 +1,15 @@
 import type { Packet } from '@flowsieve/packets';
 import { FROM_SERVER, type PacketWindow, packPacket, WINDOW_PACKETS } from './packet-window.ts';
 
+const FIRST_POOL_WINDOWS = 1024;
+
 /**
  * Keeps each flow's first window and its latest few. Later windows start at 1, 2, 4, 8... times the window's length,
  * so they spread over a flow of any length at a fixed cost. Most flows need one window or none, so all draw on a pool.
  */
 export class WindowRecorder {
   private readonly laterWindows: number;
-  private pool = new Int32Array(1024 * WINDOW_PACKETS);
+  private pool = new Int32Array();
   private poolUsed = 0;
   /** Where free windows start. */
   private readonly free: number[] = [];
@@ -45,8 +47,7 @@ export class WindowRecorder {
   }
 
   /** The first window, from `readFirst`, and the latest ones. */
-  read(flow: number, first: PacketWindow | undefined, clientSide: number): PacketWindow[] {
-    if (!first) return [];
+  read(flow: number, first: PacketWindow, clientSide: number): PacketWindow[] {
     const windows = [first];
     const last = numberOf(this.dataPackets[flow] - 1);
     for (let number = Math.max(1, last - this.laterWindows + 1); number <= last; number++) {
@@ -92,7 +93,7 @@ export class WindowRecorder {
 
   private extendPool(): number {
     if (this.poolUsed === this.pool.length) {
-      const larger = new Int32Array(4 * this.pool.length);
+      const larger = new Int32Array(Math.max(FIRST_POOL_WINDOWS * WINDOW_PACKETS, 4 * this.pool.length));
       larger.set(this.pool);
       this.pool = larger;
     }

@@ -1,5 +1,6 @@
 import { ADDRESS_WORDS, setIpv4 } from '@flowsieve/packets';
 import { printable } from './name-search.ts';
+import { TextCache } from './text-cache.ts';
 
 // RFC 1035, section 4.1, and RFC 3596.
 export const DNS_HEADER_BYTES = 12;
@@ -26,6 +27,7 @@ export class DnsResponse {
   nameCount = 0;
   private readonly nameOffsets = new Int32Array(1 + MAX_ALIASES);
   private readonly nameText = Buffer.alloc(MAX_NAME_BYTES + 1);
+  private readonly names = new TextCache(printable);
   private bytes: Buffer = Buffer.alloc(0);
   private start = 0;
   private end = 0;
@@ -58,7 +60,7 @@ export class DnsResponse {
     let pointers = 0;
     for (let at = this.nameOffsets[index]; at < end;) {
       const size = bytes[at];
-      if (size === 0) return printable(nameText.toString('latin1', 0, Math.max(0, length - 1)));
+      if (size === 0) return this.names.get(nameText, 0, Math.max(0, length - 1));
       if (size >= POINTER) {
         if (at + 2 > end || ++pointers > MAX_POINTERS) break;
         at = this.start + (this.uint16(at) & 0x3fff);

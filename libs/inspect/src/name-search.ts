@@ -1,3 +1,5 @@
+import { TextCache } from './text-cache.ts';
+
 /** The name may be in bytes that have not arrived. */
 export const INCOMPLETE = 0;
 /** The message is whole or malformed, and has no name. */
@@ -27,11 +29,14 @@ function escape(byte: string): string {
   return `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`;
 }
 
-/** The name as rules see it: in lower case, with no port and no trailing dot. An address is no name. */
-export function readName(bytes: Buffer, start: number, end: number): string | typeof NO_NAME {
-  if (end - start > MAX_NAME_BYTES) return NO_NAME;
-  let name = printable(bytes.toString('latin1', start, end).trim());
+const names = new TextCache((text) => {
+  let name = printable(text.trim());
   if (name.includes(':')) name = name.replace(/^(\[.*\]|[^:]*):\d*$/, '$1');
   if (name.endsWith('.')) name = name.slice(0, -1);
   return name === '' || ADDRESS_LITERAL.test(name) ? NO_NAME : name;
+});
+
+/** The name as rules see it: in lower case, with no port and no trailing dot. An address is no name. */
+export function readName(bytes: Buffer, start: number, end: number): string | typeof NO_NAME {
+  return end - start > MAX_NAME_BYTES ? NO_NAME : names.get(bytes, start, end);
 }

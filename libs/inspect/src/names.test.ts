@@ -9,6 +9,7 @@ import { clientInitialKeys, QUIC_VERSIONS } from './quic-keys.ts';
 import { QuicHello } from './quic.ts';
 import { MAX_HELLO_BYTES, Reassembly } from './reassembly.ts';
 import { clientHello, cryptoFrame, dnsResponse, pieces, quicInitial, tlsRecords } from './testing.ts';
+import { TextCache } from './text-cache.ts';
 import { findNameInRecords } from './tls.ts';
 
 const inTls = (data: Buffer) => findNameInRecords(data, 0, data.length);
@@ -124,4 +125,15 @@ it('reads damaged messages without throwing, and gives only printable names', ()
     }),
     { numRuns: 5000 },
   );
+});
+
+it('tells apart names that share a place in the cache', () => {
+  // "an" and "c0" have the same hash.
+  const cache = new TextCache((text) => text.toUpperCase());
+  expect(['an', 'c0', 'an', 'an'].map((name) => cache.get(Buffer.from(`.${name}`), 1, 3))).toEqual([
+    'AN',
+    'C0',
+    'AN',
+    'AN',
+  ]);
 });

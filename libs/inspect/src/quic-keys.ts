@@ -1,4 +1,4 @@
-import { createHmac } from 'node:crypto';
+import { createHash, createHmac } from 'node:crypto';
 
 export interface QuicVersion {
   /** The long-header packet type of an Initial. */
@@ -30,6 +30,10 @@ function version(initialType: number, salt: string, prefix: string): QuicVersion
   };
   return { initialType, salt: Buffer.from(salt, 'hex'), labels };
 }
+
+// The first Buffer that native code makes changes the shape of every Uint8Array, and V8 then throws away all code that
+// reads one. This gets it over with before any is compiled.
+createHash('sha256').digest();
 
 const CLIENT_LABEL = expandLabel('client in', 32);
 

@@ -7,7 +7,7 @@ const dist = join(__dirname, '../dist');
 if (process.argv[2] === 'classify') {
   // V8's code cache saves compiling the bundle. V8 ignores a cache that another version made.
   const filename = join(dist, 'classify.cjs');
-  const script = new Script(readFileSync(filename, 'utf8'), {
+  const script = new Script(readFileSync(filename).toString('latin1'), {
     filename,
     cachedData: readFileSync(`${filename}.cache`),
   });
