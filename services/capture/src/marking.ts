@@ -4,6 +4,7 @@ import { GatewayMarker, MarkTable, openNftables, tableName } from '@flowsieve/ma
 import type { LabelledFlow } from '@flowsieve/models';
 import type { Host } from '@flowsieve/runtime';
 import * as z from 'zod';
+import { preferSmallMemory } from './small-memory.ts';
 
 const DELAY_BUCKET_SECONDS = [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1];
 
@@ -32,6 +33,7 @@ export async function startMarking(
   if (context.interfaceName === undefined) {
     throw new FlowsieveError('bad-usage', '--mark needs --interface; `flowsieve mark` marks a file');
   }
+  preferSmallMemory();
   const table = await createTable(tableName(context.interfaceName), host);
   const marker = new GatewayMarker(table);
   exposeCounters(table, marker, host);
