@@ -42,6 +42,7 @@ const FIELDS = [
   'stun.time',
   'icmp.type',
   'icmpv6.type',
+  'tcp.flags.reset',
 ];
 
 /** Both tools see the same packets in the same flows. The end with the higher port stands for the home. */
@@ -56,18 +57,19 @@ async function measureBoth(capture: string) {
     ...FIELDS.flatMap((field) => ['-e', field]),
   ]).split('\n');
   const meter = new QualityMeter(4096);
-  const flows = new Map<string, { slot: number; rtt: number[][]; resent: number; isUnambiguous: boolean }>();
+  const flows = new Map<string, { slot: number; rtt: number[][]; resent: number; isUnambiguous: boolean; timesReset: boolean }>();
   await eachPacket(capture, (packet, index) => {
-    const [tcpStream, length, ackRtt, resent, reordered, hole, udpStream, stunRepeat, stunRtt, icmp, icmpv6] =
+    const [tcpStream, length, ackRtt, resent, reordered, hole, udpStream, stunRepeat, stunRtt, icmp, icmpv6, reset] =
       lines[index].split('\t');
     if (icmp || icmpv6 || !(tcpStream || udpStream)) return;
     const key = tcpStream ? `tcp ${tcpStream}` : `udp ${udpStream}`;
-    const flow = flows.get(key) ?? { slot: flows.size, rtt: [[], []], resent: 0, isUnambiguous: true };
+    const flow = flows.get(key) ?? { timesReset: false, slot: flows.size, rtt: [[], []], resent: 0, isUnambiguous: true };
     if (!flows.has(key)) meter.open(flow.slot);
     flows.set(key, flow);
     const fromHome = packet.sourcePort > packet.destinationPort;
     meter.add(flow.slot, fromHome, packet);
     if (ackRtt || stunRtt) flow.rtt[fromHome ? DOWN : UP].push(1000 * Number(ackRtt || stunRtt));
+    if (ackRtt && ['1', 'True'].includes(reset)) flow.timesReset = true;
     if (resent && Number(length) > 0) flow.resent++;
     if (resent || reordered || hole || stunRepeat) flow.isUnambiguous = false;
   });
@@ -81,9 +83,9 @@ describe('the untouched captures', () => {
   }, 120_000);
 
   /** One for each side of each flow that tshark has a round trip for. */
-  function roundTrips(protocol: string) {
+  function roundTrips(protocol: string, among = flows) {
     // tshark also times answers to packets that were sent twice, which Karn's rule forbids.
-    const unambiguous = flows.filter((flow) => flow.key.startsWith(protocol) && flow.isUnambiguous);
+    const unambiguous = among.filter((flow) => flow.key.startsWith(protocol) && flow.isUnambiguous);
     return unambiguous.flatMap(({ quality, rtt }) => {
       const { networkRttMs, homeRttMs } = qualityFigures(quality);
       const sides = [
@@ -101,6 +103,8 @@ describe('the untouched captures', () => {
     expect(errors.length).toBeGreaterThan(800);
     // tshark also takes a reset for an answer, though the application may have sent it seconds later.
     expect(agreeing / errors.length).toBeGreaterThan(0.98);
+    const withoutResets = roundTrips('tcp', flows.filter(({ timesReset }) => !timesReset));
+    expect(Math.max(...withoutResets)).toBeLessThan(TOLERANCE);
   });
 
   it('have the round-trip times of STUN that tshark finds', () => {

@@ -119,6 +119,7 @@ it('opts out and erases in one call each, but a whole scope only when told', asy
 
 it.each([
   [['--month', '03/2025'], 'expected a month like'],
+  [['statment', 'isp/ann'], 'no command "statment"'],
   [['--by', 'home'], 'group by any of'],
 ])('refuses %j', async (args, cause) => {
   expect(await usage(...args)).toEqual({ status: 2, stdout: '', stderr: expect.stringMatching(cause) as string });

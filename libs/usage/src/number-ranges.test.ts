@@ -12,7 +12,7 @@ it('acts as a set, in as few ranges as there can be', () => {
         set.add(number);
       }
       expect(ranges.bounds.length).toBe(2 * [...set].filter((number) => !set.has(number - 1)).length);
-      expect(ranges.missing).toBe(Math.max(...set) - Math.min(...set) + 1 - set.size);
+      expect(ranges.missing).toBe(Math.max(...set) + 1 - set.size);
     }),
   );
 });

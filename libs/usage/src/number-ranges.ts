@@ -7,9 +7,9 @@ export class NumberRanges {
     this.bounds = bounds;
   }
 
-  /** How many numbers lie between the ranges. */
+  /** How many numbers from 0 to the highest are not in the set. */
   get missing(): number {
-    let count = 0;
+    let count = this.bounds.at(0) ?? 0;
     for (let at = 2; at < this.bounds.length; at += 2) count += this.bounds[at] - this.bounds[at - 1];
     return count;
   }

@@ -45,7 +45,8 @@ export async function saveBoots(transaction: Queryable, boots: Iterable<ProbeBoo
     probe,
     boot,
     counted: counted.bounds,
-    missing: counted.missing,
+    // The reports that the probe says it dropped have left gaps too, and are stated once.
+    missing: Math.max(0, counted.missing - dropped[1]),
     dropped,
     // JSON turns the infinities of a boot with no new report into null, which `least` and `greatest` skip.
     first: firstReport / 1e6,

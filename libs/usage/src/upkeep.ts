@@ -7,6 +7,18 @@ const FOLD_ROWS = 500_000;
 const DELETE_ROWS = 100_000;
 const TIME_ZONE = '(select time_zone from usage_settings)';
 
+/** A larger table is on a server, where autovacuum does the same without holding anything up. */
+const MAX_VACUUMED_BYTES = 128 << 20;
+
+/** Frees the space of deleted rows, which the embedded engine would otherwise keep for ever. */
+export async function reclaim(database: Database): Promise<void> {
+  const tables = await database.query<{ name: string }>(
+    'select name from unnest($1::text[]) as name where pg_relation_size(name::regclass) < $2',
+    [LEDGERS.flatMap(({ journal, rollups }) => [journal, ...rollups.map(({ table }) => table)]), MAX_VACUUMED_BYTES],
+  );
+  if (tables.length > 0) await database.execute(`vacuum (skip_locked) ${tables.map(({ name }) => name).join()}`);
+}
+
 /** Moves the journals into the rollups. Returns whether rows may be left. */
 export async function fold(database: Database): Promise<boolean> {
   let most = 0;
@@ -67,7 +79,7 @@ export function setTimeZone(database: Database, timeZone: string): Promise<void>
 }
 
 /**
- * Deletes a part of what is past its retention, and returns whether more is left. A month goes as a whole, counted
+ * Deletes a part of what is past its retention, and returns whether it found any. A month goes as a whole, counted
  * from its end or, for an old capture that was replayed, from when it was first stored.
  */
 export function expire(database: Database, retentionMonths: number): Promise<boolean> {

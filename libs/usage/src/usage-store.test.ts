@@ -171,7 +171,7 @@ it("states a probe's losses once, from counters that come out of order", async (
   expect(await statement('2025-03')).toMatchObject({
     period: { from: '2025-03-01T00:00', timeZone: 'UTC' },
     total: { proved: { down: 3000 } },
-    losses: [{ probe: 'mirror', droppedPackets: 75, droppedReports: 2, droppedBytes: 1000, missingReports: 3 }],
+    losses: [{ probe: 'mirror', droppedPackets: 75, droppedReports: 2, droppedBytes: 1000, missingReports: 2 }],
   });
   expect((await statement('2025-04')).losses).toEqual([]);
 });

@@ -9,7 +9,7 @@ import { type Calendar, calendarOf, checkTimeZone, type ResolvedPeriod, resolveP
 import { checkSubscriber, eraseSubscriber, listOptOuts, setOptOut } from './privacy.ts';
 import { queryQuality } from './quality-query.ts';
 import type { Tally } from './tally.ts';
-import { expire, fold, setTimeZone } from './upkeep.ts';
+import { expire, fold, reclaim, setTimeZone } from './upkeep.ts';
 import { queryUsage } from './usage-query.ts';
 
 export interface StoreOptions {
@@ -46,7 +46,9 @@ export class UsageStore {
   /** One step of folding and of expiry. Returns whether more is waiting. No answer depends on the folding. */
   async keepUp(): Promise<boolean> {
     const isBehind = await fold(this.database);
-    return (await expire(this.database, this.options.usageRetentionMonths)) || isBehind;
+    const hasExpired = await expire(this.database, this.options.usageRetentionMonths);
+    if (hasExpired) await reclaim(this.database);
+    return hasExpired || isBehind;
   }
 
   usage(request: api.QueryUsageRequest): Promise<api.QueryUsageResponse> {
@@ -97,7 +99,9 @@ export class UsageStore {
   }
 
   async erase({ subscriber, wholeScope }: api.EraseSubscriberRequest): Promise<api.EraseSubscriberResponse> {
-    return { deletedRows: await eraseSubscriber(this.database, subscriber, wholeScope) };
+    const deletedRows = await eraseSubscriber(this.database, subscriber, wholeScope);
+    await reclaim(this.database);
+    return { deletedRows };
   }
 
   private read<Answer>(

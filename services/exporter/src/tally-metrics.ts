@@ -8,6 +8,8 @@ const EVIDENCE_NAMES: Record<number, string> = {
   [Evidence.serviceProved]: 'service-proved',
   [Evidence.proved]: 'proved',
 };
+/** Probes name applications that the catalog need not list, so a faulty one could make series without end. */
+const MAX_APPLICATIONS = 2000;
 const LOSS_KINDS = ['packets', 'reports', 'bytes'];
 /** A round trip from an upload is the network's, and one from a download the home's. */
 const DIRECTIONS = [
@@ -43,6 +45,7 @@ export class TallyMetrics {
   private readonly quality = new Totals();
   private readonly reports: Tally['reports'] = { stored: 0, duplicate: 0, withheld: 0, implausible: 0 };
   private readonly lost = LOSS_KINDS.map(() => 0);
+  private readonly applications = new Set<string>();
   private misdated = 0;
 
   constructor(metrics: Metrics) {
@@ -91,7 +94,7 @@ export class TallyMetrics {
 
   private exposeUsage(): void {
     for (const { keys, values } of this.usage.take()) {
-      const labels = { service: String(keys[0] || 'unknown'), application: String(keys[1] || 'unknown') };
+      const labels = { service: String(keys[0] || 'unknown'), application: this.nameOf(keys) };
       const evidence = EVIDENCE_NAMES[Number(keys[2])];
       const [up, down, , flows] = values;
       for (const [direction, bytes] of Object.entries({ up, down })) {
@@ -99,6 +102,13 @@ export class TallyMetrics {
       }
       this.count('traffic_flows_total', 'Flows that have ended', labels, flows);
     }
+  }
+
+  private nameOf([service, application]: Entry['keys']): string {
+    if (application === '') return 'unknown';
+    const path = `${service}/${application}`;
+    if (this.applications.size < MAX_APPLICATIONS) this.applications.add(path);
+    return this.applications.has(path) ? String(application) : 'other';
   }
 
   private exposeQuality(): void {

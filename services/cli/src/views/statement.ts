@@ -100,7 +100,7 @@ export function caveats({ losses, optOut }: Statement): string[] {
     const parts = [
       droppedPackets > 0 && `missed ${droppedPackets} packets`,
       droppedReports > 0 && `dropped ${droppedReports} reports that counted ${byteSize(droppedBytes)}`,
-      missingReports > 0 && `has ${missingReports} reports that did not arrive`,
+      missingReports > 0 && `made ${missingReports} reports, in or around this period, that have not arrived`,
     ];
     return `over all its subscribers, the probe ${probe} ${parts.filter(Boolean).join(', and ')}`;
   });
