@@ -57,13 +57,22 @@ async function measureBoth(capture: string) {
     ...FIELDS.flatMap((field) => ['-e', field]),
   ]).split('\n');
   const meter = new QualityMeter(4096);
-  const flows = new Map<string, { slot: number; rtt: number[][]; resent: number; isUnambiguous: boolean; timesReset: boolean }>();
+  const flows = new Map<
+    string,
+    { slot: number; rtt: number[][]; resent: number; isUnambiguous: boolean; timesReset: boolean }
+  >();
   await eachPacket(capture, (packet, index) => {
     const [tcpStream, length, ackRtt, resent, reordered, hole, udpStream, stunRepeat, stunRtt, icmp, icmpv6, reset] =
       lines[index].split('\t');
     if (icmp || icmpv6 || !(tcpStream || udpStream)) return;
     const key = tcpStream ? `tcp ${tcpStream}` : `udp ${udpStream}`;
-    const flow = flows.get(key) ?? { timesReset: false, slot: flows.size, rtt: [[], []], resent: 0, isUnambiguous: true };
+    const flow = flows.get(key) ?? {
+      timesReset: false,
+      slot: flows.size,
+      rtt: [[], []],
+      resent: 0,
+      isUnambiguous: true,
+    };
     if (!flows.has(key)) meter.open(flow.slot);
     flows.set(key, flow);
     const fromHome = packet.sourcePort > packet.destinationPort;
@@ -103,7 +112,10 @@ describe('the untouched captures', () => {
     expect(errors.length).toBeGreaterThan(800);
     // tshark also takes a reset for an answer, though the application may have sent it seconds later.
     expect(agreeing / errors.length).toBeGreaterThan(0.98);
-    const withoutResets = roundTrips('tcp', flows.filter(({ timesReset }) => !timesReset));
+    const withoutResets = roundTrips(
+      'tcp',
+      flows.filter(({ timesReset }) => !timesReset),
+    );
     expect(Math.max(...withoutResets)).toBeLessThan(TOLERANCE);
   });
 

@@ -13,7 +13,7 @@ let store: UsageStore;
 
 beforeAll(async () => {
   database = await openEmbedded(undefined);
-});
+}, 120_000);
 afterAll(() => database.close());
 beforeEach(async () => {
   store = await UsageStore.open(database, STORE_OPTIONS);

@@ -79,16 +79,18 @@ function defineQueries(usage: Command): void {
       'showUsage',
       '--by day,service --subscriber town/home-17',
     ),
-  ).option(
-    '--by <columns>',
-    'any of subscriber, service and application, and one of hour, day and month (default: service)',
-    list,
   )
-  // A mistyped subcommand arrives here, as an argument.
-  .allowExcessArguments()
-  .hook('preAction', ({ args }) => {
-    if (args.length > 0) throw new FlowsieveError('bad-usage', `usage has no command "${args[0]}"; see flowsieve usage --help`);
-  });
+    .option(
+      '--by <columns>',
+      'any of subscriber, service and application, and one of hour, day and month (default: service)',
+      list,
+    )
+    // A mistyped subcommand arrives here, as an argument.
+    .allowExcessArguments()
+    .hook('preAction', ({ args }) => {
+      if (args.length > 0)
+        throw new FlowsieveError('bad-usage', `usage has no command "${args[0]}"; see flowsieve usage --help`);
+    });
   addFilters(subcommand(usage, 'top', 'list the applications with the most traffic', 'showTop', '--month 2027-01'), 10);
   addPeriod(
     subcommand(

@@ -31,7 +31,11 @@ const ROUNDED: Column<QualityRow>[] = [
   { name: 'network_rtt', value: ({ networkRttMs }) => shown(networkRttMs, ' ms') },
   { name: 'jitter', value: ({ jitterUpMs, jitterDownMs }) => shown(worseOf(jitterUpMs, jitterDownMs), ' ms') },
   { name: 'loss', value: ({ lossUpPercent, lossDownPercent }) => shown(worseOf(lossUpPercent, lossDownPercent), '%') },
-  { name: 'down_rate', value: ({ throughputDownKbps: kbps }) => (kbps && kbps >= 1000 ? shown(kbps / 1000, ' Mbit/s') : shown(kbps, ' kbit/s')) },
+  {
+    name: 'down_rate',
+    value: ({ throughputDownKbps: kbps }) =>
+      kbps && kbps >= 1000 ? shown(kbps / 1000, ' Mbit/s') : shown(kbps, ' kbit/s'),
+  },
 ];
 
 export function qualityColumns(format: RowFormat): Column<QualityRow>[] {
