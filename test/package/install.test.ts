@@ -55,6 +55,11 @@ test.each([tarball, gitUrl].map((source) => [source.name, source] as const))('in
   expect(parseRows(run(project, installed, 'classify', '--format=ndjson', CAPTURE))).toEqual(expected);
   expect(run(project, installed, '--version')).toBe(`${manifest.version}\n`);
 
+  // The embedded database and the gRPC server come from the registry, not from the bundle.
+  const places = ['--state-dir=state', '--listen=127.0.0.1:0', '--metrics-listen=127.0.0.1:0'];
+  const log = run(project, 'sh', '-c', '"$@" 2>&1', 'sh', installed, 'up', '--once', '--file', CAPTURE, ...places);
+  expect(log).toMatch(new RegExp(`"flows":${expected.length},.*"msg":"stopped"`, 's'));
+
   run(project, join(ROOT, 'node_modules/.bin/tsc'), '--strict', '--module', 'nodenext', 'program.ts');
   expect(parseRows(run(project, 'node', 'program.js'))).toEqual(expected);
   expect(run(project, 'node', '--print', 'typeof require("flowsieve").createClassifier')).toBe('function\n');

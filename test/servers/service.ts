@@ -9,7 +9,7 @@ process.on('exit', () => {
   for (const child of children) child.kill('SIGKILL');
 });
 
-/** `flowsieve serve NAME` as a process of its own, on free ports unless the flags name others. */
+/** `flowsieve serve NAME`, or `flowsieve up`, as a process of its own, on free ports unless the flags name others. */
 export class ServiceProcess {
   readonly name: string;
   /** Of its gRPC API, if it has one. It stays the same across restarts. */
@@ -34,10 +34,14 @@ export class ServiceProcess {
   /** Resolves once it has logged its start, and fails with its log if it ends first. */
   start(): Promise<this> {
     const ports = { FLOWSIEVE_LISTEN: this.address || '127.0.0.1:0', FLOWSIEVE_METRICS_LISTEN: '127.0.0.1:0' };
-    const child = spawn(process.execPath, [FLOWSIEVE, 'serve', this.name, ...this.flags], {
-      env: { ...process.env, NODE_ENV: 'production', ...ports },
-      stdio: ['ignore', 'ignore', 'pipe'],
-    });
+    const child = spawn(
+      process.execPath,
+      [FLOWSIEVE, ...(this.name === 'up' ? [] : ['serve']), this.name, ...this.flags],
+      {
+        env: { ...process.env, NODE_ENV: 'production', ...ports },
+        stdio: ['ignore', 'ignore', 'pipe'],
+      },
+    );
     children.add((this.child = child));
     this.ended = once(child, 'close').then(([code]) => {
       children.delete(child);
