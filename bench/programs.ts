@@ -7,20 +7,25 @@ export const FLOWSIEVE = fileURLToPath(new URL('../services/cli/bin/flowsieve.cj
 
 export interface Cost {
   seconds: number;
+  /** Of all threads, with the kernel's share. */
+  cpuSeconds: number;
   peakMegabytes: number;
 }
 
-/** Runs a whole process on one core, with its standard output in a file. Needs taskset and GNU time. */
-export function measure(command: string[], output: string): Cost {
-  const core = String(availableParallelism() - 1);
+/** Runs a whole process on the last `cores` cores, with its standard output in a file. Needs taskset and GNU time. */
+export function measure(command: string[], output: string, cores: number = 1): Cost {
+  const range = `${availableParallelism() - cores}-${availableParallelism() - 1}`;
   const file = openSync(output, 'w');
   const startedAt = performance.now();
-  const run = spawnSync('taskset', ['-c', core, 'time', '-f', '%M', ...command], {
+  const run = spawnSync('taskset', ['-c', range, 'time', '-f', '%M %U %S', ...command], {
     stdio: ['ignore', file, 'pipe'],
     encoding: 'utf8',
+    // Settings such as NODE_EXTRA_CA_CERTS would add to the start.
+    env: { PATH: process.env.PATH },
   });
   const seconds = (performance.now() - startedAt) / 1000;
   closeSync(file);
   if (run.status !== 0) throw new Error(`${command.join(' ')} failed: ${run.error?.message ?? run.stderr}`);
-  return { seconds, peakMegabytes: (Number(run.stderr.trim().split('\n').at(-1)) * 1024) / 1e6 };
+  const [kibibytes, user, system] = run.stderr.trim().split(/\s/).slice(-3).map(Number);
+  return { seconds, cpuSeconds: user + system, peakMegabytes: (kibibytes * 1024) / 1e6 };
 }

@@ -124,3 +124,15 @@ describe('bad input', () => {
     expect(flowsieve(['classify', SAMPLE, '--models', models]).stderr).toMatch(/weights.bin: damaged/);
   });
 });
+
+it.each([['--format', 'csv', '--model-only'], ['--format', 'ndjson', '--quality'], []])(
+  'gives the same output on two threads as on one (%#)',
+  (...options) => {
+    const run = (threads: string) => output(['classify', ...options, '--threads', threads, SAMPLE, SAMPLE]);
+    expect(run('2')).toBe(run('1'));
+  },
+);
+
+it('ends on two threads when no capture can be read', () => {
+  expect(flowsieve(['classify', '--threads', '2', 'package.json'])).toMatchObject({ status: 1, stdout: '' });
+});

@@ -40,7 +40,12 @@ await build({
   },
 });
 await build({
-  input: { program: 'src/program.ts', api: 'src/api.ts', 'trainer-worker': fileOf('@flowsieve/trainer/worker') },
+  input: {
+    program: 'src/program.ts',
+    api: 'src/api.ts',
+    'output-thread': 'src/output-thread.ts',
+    'trainer-worker': fileOf('@flowsieve/trainer/worker'),
+  },
   platform: 'node',
   external,
   optimization: { inlineConst: { mode: 'all' } },

@@ -30,6 +30,8 @@ export interface ReportReader {
 export interface ReadingOptions extends TrackerOptions {
   /** The source is a live one, so time passes, and flows end, while it is quiet. */
   live?: boolean;
+  /** The sources are files, which never pause, so only full batches go out, and in the same order on every run. */
+  stored?: boolean;
   /** Plays a file at its own pace, as live traffic. */
   paced?: boolean;
   /** Cuts a paced file's pause short. */
@@ -47,7 +49,7 @@ export class CaptureFlows implements ReportReader {
   constructor(options: ReadingOptions) {
     this.options = options;
     this.tracker = new FlowTracker(options);
-    this.maxWait = options.schedule ? VERDICT_WAIT_MILLISECONDS : MAX_WAIT_MILLISECONDS;
+    this.maxWait = options.schedule ? VERDICT_WAIT_MILLISECONDS : options.stored ? Infinity : MAX_WAIT_MILLISECONDS;
   }
 
   /** Of the capture that is being read. */

@@ -17,6 +17,7 @@ export {
   WINDOW_PACKETS,
 } from './packet-window.ts';
 export { KeyTable } from './key-table.ts';
+export { type PackedReports, packReports, unpackReports } from './packed-reports.ts';
 export type { PacketObserver } from './packet-observer.ts';
 export { NOT_FOUND } from './slot-table.ts';
 export { PlannedSubscribers } from './subscribers/planned-subscribers.ts';

@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { FlowsieveError, namingFile } from '@flowsieve/errors';
 import { type ByteSource, type CaptureEnd, fileSource, stoppableSource, streamSource } from '@flowsieve/packets';
@@ -20,8 +21,8 @@ export async function forEachCapture(
   read: ReadCapture,
   onProblem?: (message: string) => void,
 ): Promise<number> {
-  const files = await Promise.all(paths.map((path) => stat(path).catch(() => undefined)));
-  const totalBytes = files.reduce((sum, file) => sum + (file?.size ?? 0), 0);
+  const files = await statsOf(paths);
+  const totalBytes = totalSize(files);
   let bytesRead = 0;
   let goodCaptures = 0;
   const counted = (source: ByteSource): ByteSource => ({
@@ -59,6 +60,22 @@ export async function forEachCapture(
   }
   progress.clear();
   return goodCaptures;
+}
+
+/** Undefined unless there are captures and all are regular files. */
+export async function sizeOfFiles(paths: readonly string[]): Promise<number | undefined> {
+  const files = await statsOf(paths);
+  return files.length > 0 && files.every((file) => file?.isFile()) ? totalSize(files) : undefined;
+}
+
+function statsOf(paths: readonly string[]): Promise<(Stats | undefined)[]> {
+  return Promise.all(
+    paths.map(async (path) => (path === STANDARD_INPUT ? undefined : stat(path).catch(() => undefined))),
+  );
+}
+
+function totalSize(files: readonly (Stats | undefined)[]): number {
+  return files.reduce((sum, file) => sum + (file?.size ?? 0), 0);
 }
 
 async function open(path: string): Promise<ByteSource> {

@@ -13,6 +13,11 @@ export interface Labelling {
 
 /** Shared by `classify` and `evaluate`, so that what is scored is what users get. */
 export async function loadLabelling(options: LabellingOptions): Promise<Labelling> {
+  return { ...(await loadKnowledge(options)), backend: await loadBackend(options.backend) };
+}
+
+/** All but the backend, for a caller whose models may run on another thread. */
+export async function loadKnowledge(options: LabellingOptions): Promise<Omit<Labelling, 'backend'>> {
   const catalog = await loadCatalog(options.catalog);
   const models = await loadModels(options.models);
   const trackerOptions = {
@@ -21,5 +26,5 @@ export async function loadLabelling(options: LabellingOptions): Promise<Labellin
     hideNames: options.hideNames,
     homeNetworks: options.home,
   };
-  return { catalog, models, backend: await loadBackend(options.backend), trackerOptions };
+  return { catalog, models, trackerOptions };
 }

@@ -3,7 +3,7 @@ import { FlowsieveError } from '@flowsieve/errors';
 export const ExitCode = { failure: 1, usage: 2 } as const;
 
 /** Writes results, and waits until they are out, so that a slow reader slows the work. */
-export async function print(text: Buffer | string): Promise<void> {
+export async function print(text: Uint8Array | string): Promise<void> {
   if (text.length > 0) await new Promise((resolve) => process.stdout.write(text, resolve));
 }
 

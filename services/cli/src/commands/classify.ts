@@ -1,11 +1,13 @@
+import { availableParallelism } from 'node:os';
 import { FlowsieveError } from '@flowsieve/errors';
-import { createFlowPrinter, type FlowFormat } from '@flowsieve/export';
+import type { FlowFormat } from '@flowsieve/export';
 import { CaptureFlows, CapturePackets } from '@flowsieve/flows';
 import { Traffic, trafficPage } from '@flowsieve/html-report';
-import { Labeller } from '@flowsieve/models';
-import { forEachCapture, type ReadCapture } from '../capture-inputs.ts';
+import { forEachCapture, type ReadCapture, sizeOfFiles } from '../capture-inputs.ts';
+import { openOutput } from '../classify/flow-output.ts';
+import { openThreadedOutput } from '../classify/threaded-output.ts';
 import { type ExportOptions, openExports } from '../flow-exports.ts';
-import { loadLabelling } from '../labelling.ts';
+import { loadKnowledge } from '../labelling.ts';
 import { type LiveInputOptions, readInterface } from '../live-input.ts';
 import type { LabellingOptions } from '../options.ts';
 import { Progress } from '../progress.ts';
@@ -20,17 +22,21 @@ export interface ClassifyOptions extends LabellingOptions, ExportOptions, LiveIn
   packets?: boolean;
   quality?: boolean;
   maxFlows: number;
+  threads?: number;
   nameSensitive?: boolean;
 }
 
+/** With less, a second thread takes longer to start than it saves. */
+const SECOND_THREAD_BYTES = 256 << 20;
+
 export async function classify(paths: string[], options: ClassifyOptions): Promise<void> {
-  const { catalog, models, backend, trackerOptions } = await loadLabelling(options);
+  const { catalog, models, trackerOptions } = await loadKnowledge(options);
   if (options.packets && models.representation !== 'bytes') {
     throw new FlowsieveError('bad-usage', '--packets needs --models from `flowsieve train --representation bytes`');
   }
-  const labeller = new Labeller(backend, models, catalog);
   const exports = await openExports(options, catalog);
   const traffic = options.report === undefined ? undefined : new Traffic(options.nameSensitive ?? false);
+  const storedBytes = await sizeOfFiles(paths);
   const reader = options.packets
     ? new CapturePackets()
     : new CaptureFlows({
@@ -42,9 +48,24 @@ export async function classify(paths: string[], options: ClassifyOptions): Promi
           observers: [traffic.slices, ...(exports?.trackerOptions.observers ?? [])],
         }),
         live: options.interface !== undefined,
+        stored: storedBytes !== undefined,
         maxFlows: options.maxFlows,
       });
-  const printer = createFlowPrinter(options.format, options.quality);
+  const settings = {
+    catalog,
+    models,
+    backend: options.backend,
+    format: options.format,
+    quality: options.quality ?? false,
+  };
+  // Exports and the report need the labels on this thread.
+  const output =
+    !exports && !traffic && usesSecondThread(options, storedBytes)
+      ? openThreadedOutput(settings, print)
+      : await openOutput(settings, print, async (flows) => {
+          traffic?.add(flows);
+          await exports?.send(flows);
+        });
   // Rows on the same terminal would tear the bar, and show progress anyway.
   const progress = new Progress(options.format === 'table' || !process.stdout.isTTY);
 
@@ -57,12 +78,9 @@ export async function classify(paths: string[], options: ClassifyOptions): Promi
   let flowCount = 0;
   const leftOut = { duplicates: 0, notIp: 0 };
   const read: ReadCapture = async (name, source) => {
-    const summary = await reader.read(source, async (reports) => {
-      const flows = labeller.label(reports);
-      flowCount += flows.length;
-      traffic?.add(flows);
-      await exports?.send(flows);
-      await print(printer.add(name, flows));
+    const summary = await reader.read(source, (reports) => {
+      flowCount += reports.length;
+      return output.add(name, reports);
     });
     const { evictions, duplicates, notIp } = summary.counters;
     leftOut.duplicates += duplicates;
@@ -84,11 +102,17 @@ export async function classify(paths: string[], options: ClassifyOptions): Promi
   await exports?.close();
   if (goodCaptures === 0 && flowCount === 0) return;
 
-  await print(printer.finish());
+  await output.finish();
   if (options.format === 'table' && leftOut.duplicates + leftOut.notIp > 0) {
     await print(`Frames left out: ${leftOut.duplicates} duplicate, ${leftOut.notIp} not IP.\n`);
   }
   if (traffic && options.report !== undefined) {
     await writeReport(options.report, trafficPage(traffic, options.interface ?? sourceNames(paths), problems));
   }
+}
+
+/** A pipe's rows should not wait in a thread, and the native backend has threads of its own. */
+function usesSecondThread({ threads, backend }: ClassifyOptions, storedBytes: number | undefined): boolean {
+  if (storedBytes === undefined || backend !== 'wasm') return false;
+  return threads === undefined ? storedBytes >= SECOND_THREAD_BYTES && availableParallelism() > 1 : threads > 1;
 }

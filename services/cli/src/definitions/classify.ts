@@ -37,6 +37,11 @@ export function defineClassify(program: Command): void {
     )
     .option('--packets', "label each packet on its own; needs --models in the paper's form")
     .option('--max-flows <count>', 'flows tracked at once', integerFrom(1, MAX_FLOWS_LIMIT), DEFAULT_MAX_FLOWS)
+    .option(
+      '--threads <count>',
+      'with 2, files are read on one core and labelled on another (default: 2 for large files)',
+      integerFrom(1, 2),
+    )
     .optionsGroup('Live capture:')
     .option('-i, --interface <name>', 'read this interface in place of captures, until Ctrl-C')
     .option('--duration <seconds>', 'stop after this long', integerFrom(1, MAX_DURATION_SECONDS))
