@@ -7,6 +7,7 @@ import { Conversation, pcap, spaced, TEST_EPOCH, zeros } from '@flowsieve/packet
 import { RuleSet } from '@flowsieve/catalog';
 import { readCatalog } from '@flowsieve/catalog/file';
 import { packetSize } from '@flowsieve/flows';
+import { isUsable } from '@flowsieve/models';
 import { csvParse } from 'd3-dsv';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { AWKWARD_CASES, awkwardCapture, rowsOf } from './awkward-traffic.ts';
@@ -63,6 +64,13 @@ it('keeps direction and label when the server speaks first after a periodic repo
     { ...same, kind: 'periodic', packetsUp: 3, packetsDown: 2 },
     { ...same, kind: 'final', packetsUp: 0, packetsDown: 2 },
   ]);
+});
+
+it.each([1, 2])('gives the models a flow that is seen from mid-stream, in %i directions', async (directions) => {
+  const t = talk();
+  const packets = Array.from({ length: 30 }, (_, index) => (index % directions ? t.up('x') : t.down(zeros(1400))));
+  const [{ client, windows }] = (await track(pcap(spaced(packets)))).flows;
+  expect([client, windows.map(isUsable)]).toEqual(['192.168.1.2', [true]]);
 });
 
 it('splits a datagram that offloading merged', async () => {

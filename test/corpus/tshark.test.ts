@@ -11,6 +11,7 @@ const FIELDS = [
   'tls.handshake.extensions_server_name',
   'http.host',
   'quic.version',
+  ...['tcp', 'udp'].flatMap((protocol) => [`${protocol}.srcport`, `${protocol}.dstport`]),
 ];
 const QUIC_VERSIONS = /^(0x00000001|0x6b3343cf)/;
 const reader = new CaptureFlows({});
@@ -33,7 +34,7 @@ function dissect(path: string) {
     .split('\n')
     .filter(Boolean)
     .map((line) => {
-      const [protocols, ipv4Lengths, ipv6Lengths, serverName, host, quicVersion] = line.split('\t');
+      const [protocols, ipv4Lengths, ipv6Lengths, serverName, host, quicVersion, ...ports] = line.split('\t');
       // We count the innermost packet of a tunnel, but not the one that an ICMP error quotes.
       const layers = protocols
         .replace(/:icmp.*/, '')
@@ -44,7 +45,15 @@ function dissect(path: string) {
         layers.at(-1) === 'ip' ? Number(ipv4Lengths.split(',')[depth]) : 40 + Number(ipv6Lengths.split(',')[depth]);
       const isNamed = protocols.includes(':quic') ? QUIC_VERSIONS.test(quicVersion) : /:tcp:(tls|http)/.test(protocols);
       const name = isNamed && !protocols.includes(':icmp') ? (serverName || host).split(',')[0] : '';
-      return { isIp: layers.length > 0, bytes, name: name.toLowerCase().replace(/\.?(:\d+)?$/, '') };
+      const ends = (protocols.includes(':quic') ? ports.slice(2) : ports.slice(0, 2)).map((port) =>
+        port.split(',').at(-1),
+      );
+      return {
+        isIp: layers.length > 0,
+        bytes,
+        ports: ends.join(' '),
+        name: name.toLowerCase().replace(/\.?(:\d+)?$/, ''),
+      };
     });
 }
 
@@ -73,6 +82,7 @@ it.each(['formats', 'full', 'paper'].flatMap(capturesIn))('%s agrees with tshark
     sum(packets.map(({ bytes }) => bytes)),
   );
   expect(counters.duplicates).toBeLessThanOrEqual(await countRepeats(corpus(capture)));
-  const found = new Set(flows.map(({ serverName }) => serverName));
-  expect(frames.map(({ name }) => name).filter((name) => /^[^[]*[a-z]/.test(name) && !found.has(name))).toEqual([]);
+  const found = new Set(flows.map((flow) => `${flow.clientPort} ${flow.serverPort} ${String(flow.serverName)}`));
+  const named = frames.filter(({ name }) => /^[^[]*[a-z]/.test(name)).map(({ ports, name }) => `${ports} ${name}`);
+  expect([...new Set(named)].filter((flow) => !found.has(flow))).toEqual([]);
 });
