@@ -1,14 +1,17 @@
 import { join } from 'node:path';
+import { ethernet, ip, pcap, spaced, zeros } from '@flowsieve/packets/testing';
 import { expect, onTestFinished, test } from 'vitest';
-import { classify, FLOWSIEVE, parseRows, ROOT, type Row, SAMPLE } from '../cli.ts';
-import { type Namespace, quietLink } from './network.ts';
+import { classify, FLOWSIEVE, parseRows, ROOT, type Row, SAMPLE, scratchFolder } from '../cli.ts';
+import { Namespace, quietLink } from './network.ts';
 import { Program } from './program.ts';
 
 const CLASSIFY = [process.execPath, FLOWSIEVE, 'classify', '--format', 'ndjson', '--interface'];
-const REPLAY = `tcpreplay --quiet --intf1 send --timer nano`;
+const REPLAY = 'tcpreplay --quiet --intf1 send --timer nano';
+/** Shows the namespace's own interfaces under /sys, as `ip netns exec` and containers do. */
+const WITH_SYSFS = ['unshare', '--mount', 'sh', '-c', 'mount -t sysfs sysfs /sys && exec "$@"', 'sh'];
 
 async function startClassify(link: Namespace, options: string[] = []) {
-  const program = new Program(link, [...CLASSIFY, 'receive', ...options]);
+  const program = new Program(link, [...WITH_SYSFS, ...CLASSIFY, 'receive', ...options]);
   onTestFinished(() => void program.stop('SIGKILL'));
   await program.untilCapturing();
   return program;
@@ -47,6 +50,23 @@ test('an interface that vanishes ends the capture with an error, and the flows s
   expect(await program.ended).toBe(1);
   expect(program.stderr).toContain('cannot capture on receive');
   expect(parseRows(program.stdout)).toHaveLength(classify([SAMPLE]).length);
+});
+
+test('a bridge shows what is sent to the gateway, and not what it switches within the home', async () => {
+  const link = new Namespace();
+  link.run(`ip link add receive address 02:00:00:00:00:01 up type bridge
+    ip link add port up master receive type veth peer name send; ip link set send up`);
+  const program = await startClassify(link);
+  await program.until('the port is up', () => link.run('bridge link').includes('state forwarding'));
+  const frames = ['2001:db8::1', 'fd00::3'].map((target, index) => {
+    const frame = ethernet(ip('fd00::2', target, 253, zeros(100)));
+    frame.write(`02000000000${index + 1}020000000009`, 'hex');
+    return frame;
+  });
+  link.run(`${REPLAY} ${join(scratchFolder({ file: pcap(spaced(frames)) }), 'file')}`);
+  await program.stop();
+  const rows = parseRows(program.stdout).filter(({ client }) => client === 'fd00::2');
+  expect(rows.map(({ server }) => server)).toEqual(['2001:db8::1']);
 });
 
 test.each([

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { FlowsieveError } from '@flowsieve/errors';
 import type { Pointer } from '@flowsieve/native';
 import { type Libpcap, loadLibpcap } from './libpcap.ts';
@@ -43,7 +44,8 @@ export class CaptureHandle {
     if (handle === null) throw this.failure(error.toString('utf8', 0, error.indexOf(0)));
     this.handle = handle;
     pcap.setSnapLength(handle, SNAP_BYTES);
-    pcap.setPromiscuous(handle, 1);
+    // A promiscuous bridge also shows what it switches within the home, which is no use of the line.
+    pcap.setPromiscuous(handle, existsSync(`/sys/class/net/${name}/bridge`) ? 0 : 1);
     pcap.setTimeout(handle, BLOCK_MILLISECONDS);
     pcap.setBufferSize(handle, bufferBytes);
     const status = pcap.activate(handle);
