@@ -74,6 +74,11 @@ export class Cluster {
     return this.add('application-classifier', [...this.stageFlags(), this.catalogFlag(), ...flags]);
   }
 
+  trainer(databaseUrl: string, ...flags: string[]): ServiceProcess {
+    const own = [`--database-url=${databaseUrl}`, `--exporter-address=${this.exporter.address}`];
+    return this.add('trainer', [...own, ...this.stageFlags(), this.catalogFlag(), ...flags]);
+  }
+
   /** A later flag wins, except that lists add up. So a test that needs another broker passes it here. */
   capture(probe: string, flags: string[], broker: string = this.broker): ServiceProcess {
     return this.add('capture', [

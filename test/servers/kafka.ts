@@ -20,6 +20,8 @@ const KEPT_LOG_LINES = 40;
 export interface KafkaServerOptions {
   /** Passwords by user. With them there is a second listener, with TLS, SCRAM and ACLs. */
   users?: Record<string, string>;
+  /** The address of a proxy. With it there is a listener that sends its clients there. */
+  proxy?: string;
   /** In place of the broker settings here. */
   settings?: Record<string, string | number | boolean>;
   /** Lets Java optimise, which a benchmark repays and a test does not. */
@@ -32,8 +34,8 @@ export interface KafkaServer {
   /** These two need `users`. */
   secureBroker: string;
   caFile: string;
-  /** Runs one of Kafka's tools, such as `org.apache.kafka.tools.AclCommand`, and returns its output. */
-  run(mainClass: string, ...args: string[]): Promise<string>;
+  /** Where the `proxy` must lead. */
+  proxiedBroker: string;
   /** Kills the broker, and keeps the data for `resume`. */
   crash(): Promise<void>;
   resume(): Promise<void>;
@@ -42,18 +44,33 @@ export interface KafkaServer {
   stop(): Promise<void>;
 }
 
+/** The command line of one of Kafka's tools, such as `org.apache.kafka.tools.AclCommand`. */
+export function kafkaTool(mainClass: string): string[] {
+  return ['java', QUICK_START, ...JAVA, mainClass];
+}
+
 /** Starts one Apache Kafka node on free loopback ports, and first fetches it if need be. */
 export async function startKafka(options: KafkaServerOptions = {}): Promise<KafkaServer> {
   await promisify(execFile)(INSTALL, [JARS]);
   const directory = await mkdtemp(join(tmpdir(), 'flowsieve-kafka-'));
   const address = async (): Promise<string> => `127.0.0.1:${await freePort()}`;
-  const [broker, secureBroker, controller] = await Promise.all([address(), address(), address()]);
+  const [broker, secureBroker, proxiedBroker, controller] = await Promise.all(Array.from({ length: 4 }, address));
+  const listeners = (proxied: string | undefined): string =>
+    [
+      `OPEN://${broker}`,
+      `CONTROLLER://${controller}`,
+      options.users && `SECURE://${secureBroker}`,
+      options.proxy && `PROXIED://${proxied}`,
+    ]
+      .filter(Boolean)
+      .join(',');
   const settings = {
     'process.roles': 'broker,controller',
     'node.id': 1,
     'log.dirs': join(directory, 'data'),
-    listeners: `OPEN://${broker},CONTROLLER://${controller}${options.users ? `,SECURE://${secureBroker}` : ''}`,
-    'listener.security.protocol.map': 'OPEN:PLAINTEXT,CONTROLLER:PLAINTEXT,SECURE:SASL_SSL',
+    listeners: listeners(proxiedBroker),
+    'advertised.listeners': listeners(options.proxy),
+    'listener.security.protocol.map': 'OPEN:PLAINTEXT,CONTROLLER:PLAINTEXT,PROXIED:PLAINTEXT,SECURE:SASL_SSL',
     'inter.broker.listener.name': 'OPEN',
     'controller.listener.names': 'CONTROLLER',
     'controller.quorum.voters': `1@${controller}`,
@@ -75,12 +92,17 @@ export async function startKafka(options: KafkaServerOptions = {}): Promise<Kafk
     Object.entries(settings).map(([name, value]) => `${name}=${String(value)}\n`),
   );
 
-  const run = async (mainClass: string, ...args: string[]): Promise<string> =>
-    (await promisify(execFile)('java', [QUICK_START, ...JAVA, mainClass, ...args])).stdout;
   const users = Object.entries(options.users ?? {}).map(
     ([name, password]) => `--add-scram=SCRAM-SHA-512=[name=${name},password=${password}]`,
   );
-  await run('kafka.tools.StorageTool', 'format', `--cluster-id=${CLUSTER_ID}`, `--config=${settingsFile}`, ...users);
+  const [java, ...tool] = kafkaTool('kafka.tools.StorageTool');
+  await promisify(execFile)(java, [
+    ...tool,
+    'format',
+    `--cluster-id=${CLUSTER_ID}`,
+    `--config=${settingsFile}`,
+    ...users,
+  ]);
 
   let running: ChildProcess | undefined;
   const kill = (): void => void running?.kill('SIGKILL');
@@ -92,15 +114,15 @@ export async function startKafka(options: KafkaServerOptions = {}): Promise<Kafk
   const resume = async (): Promise<void> => {
     if (running) return;
     const flags = options.isOptimised ? JAVA : [QUICK_START, ...JAVA];
-    const java = spawn('java', [...flags, 'kafka.Kafka', settingsFile], { stdio: ['ignore', 'ignore', 'pipe'] });
-    running = java;
+    const child = spawn(java, [...flags, 'kafka.Kafka', settingsFile], { stdio: ['ignore', 'ignore', 'pipe'] });
+    running = child;
     await new Promise((resolve, reject) => {
       const log: string[] = [];
-      createInterface(java.stderr).on('line', (line) => {
+      createInterface(child.stderr).on('line', (line) => {
         if (log.push(line) > KEPT_LOG_LINES) log.shift();
         if (line.includes('Kafka Server started')) resolve(undefined);
       });
-      java.on('error', reject).on('close', () => {
+      child.on('error', reject).on('close', () => {
         reject(new Error(`Kafka did not start:\n${log.join('\n')}`));
       });
     });
@@ -111,7 +133,7 @@ export async function startKafka(options: KafkaServerOptions = {}): Promise<Kafk
     broker,
     secureBroker,
     caFile: join(directory, 'server.crt'),
-    run,
+    proxiedBroker,
     resume,
     crash: () => end('SIGKILL'),
     async restart() {

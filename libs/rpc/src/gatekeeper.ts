@@ -12,7 +12,7 @@ export type Refusal = Pick<StatusObject, 'code' | 'details'>;
 export class Gatekeeper {
   private readonly tokens: Tokens | undefined;
   private readonly allowed = new Map<string, readonly Role[]>();
-  private readonly callsByHost = new Map<string, number>();
+  private readonly callsByCaller = new Map<string, number>();
   private second = 0;
 
   /** Without tokens, every caller is an administrator. */
@@ -30,24 +30,25 @@ export class Gatekeeper {
   }
 
   refusal(path: string, peer: string, metadata: Metadata): Refusal | undefined {
-    if (this.countCall(peer) > MAX_CALLS_PER_SECOND) {
+    const role = this.roleOf(metadata);
+    if (this.countCall(peer, role) > MAX_CALLS_PER_SECOND) {
       return { code: status.RESOURCE_EXHAUSTED, details: `over ${MAX_CALLS_PER_SECOND} calls a second` };
     }
     if (path.startsWith(HEALTH_PATH)) return undefined;
-    const role = this.roleOf(metadata);
     if (!role) return { code: status.UNAUTHENTICATED, details: 'the token is missing or wrong' };
     const roles = this.allowed.get(path);
     if (!roles || roles.includes(role)) return undefined;
     return { code: status.PERMISSION_DENIED, details: `this call is for ${roles.join(' or ')}, and not for ${role}` };
   }
 
-  private countCall(peer: string): number {
+  /** By role too, so that strangers behind the same load balancer use up nobody's share. */
+  private countCall(peer: string, role: Role | undefined): number {
     const second = Math.floor(performance.now() / 1000);
-    if (second !== this.second) this.callsByHost.clear();
+    if (second !== this.second) this.callsByCaller.clear();
     this.second = second;
-    const host = peer.replace(/:\d+$/, '');
-    const count = (this.callsByHost.get(host) ?? 0) + 1;
-    this.callsByHost.set(host, count);
+    const caller = peer.replace(/:\d+$/, ` ${role ?? ''}`);
+    const count = (this.callsByCaller.get(caller) ?? 0) + 1;
+    this.callsByCaller.set(caller, count);
     return count;
   }
 }

@@ -111,7 +111,7 @@ describe('a stream', () => {
 describe('an address', () => {
   it.each(['0.0.0.0:1', '[::]:1', '192.0.2.1:1', 'localhost.example:1'])('%s needs tokens and TLS', (address) => {
     const listen = parseEndpoint(address);
-    const tls = { certificate: Buffer.alloc(0), key: Buffer.alloc(0) };
+    const tls = { certificateFile: 'server.crt', privateKeyFile: 'server.key' };
     for (const half of [{}, { tls }, { tokens: new Tokens([]) }]) {
       expect(() => new RpcServer({ listen, ...half })).toThrow('is beyond loopback');
     }

@@ -35,7 +35,8 @@ export type Handlers<Service extends Definition> = {
 export interface ServerOptions {
   listen: Endpoint;
   tokens?: Tokens;
-  tls?: { certificate: Buffer; key: Buffer };
+  /** Read again from time to time, so that a renewed certificate needs no restart. */
+  tls?: { certificateFile: string; privateKeyFile: string };
   /** `error` is set if a handler threw anything but a `FlowsieveError`. The client is not told of it. */
   onCall?: (path: string, status: string, error?: unknown) => void;
 }
@@ -48,6 +49,7 @@ const DESCRIPTORS = {
   all: { fileDescriptorProtos: FILE_DESCRIPTORS_BASE64.map((file) => Buffer.from(file, 'base64')) },
 } as unknown as PackageDefinition;
 
+const CERTIFICATE_REFRESH_MILLISECONDS = 30_000;
 const STOP_GRACE_MILLISECONDS = 3000;
 const STOPPING = new FlowsieveError('unavailable', 'the server is stopping');
 
@@ -109,8 +111,11 @@ export class RpcServer {
   }
 
   private async bind({ listen, tls }: Pick<ServerOptions, 'listen' | 'tls'>): Promise<string> {
-    const credentials = tls
-      ? grpc.ServerCredentials.createSsl(null, [{ cert_chain: tls.certificate, private_key: tls.key }])
+    const { createCertificateProviderServerCredentials, FileWatcherCertificateProvider } = grpc.experimental;
+    const watcher =
+      tls && new FileWatcherCertificateProvider({ ...tls, refreshIntervalMs: CERTIFICATE_REFRESH_MILLISECONDS });
+    const credentials = watcher
+      ? createCertificateProviderServerCredentials(watcher, null, false)
       : grpc.ServerCredentials.createInsecure();
     try {
       const port = await promisify(this.server.bindAsync.bind(this.server))(formatEndpoint(listen), credentials);

@@ -50,7 +50,9 @@ export class GroupMember implements Consumer {
       () => this.runSession(),
       this.stopping.signal,
       ({ message }) => {
-        this.log.warn({ cause: message }, 'not consuming; will try again');
+        // kafkajs drops the broker's reason for this one.
+        const hint = message.includes('group coordinator') ? "; if it lasts, check the group's ACL" : '';
+        this.log.warn({ cause: message + hint }, 'not consuming; will try again');
       },
     ).catch(() => undefined);
   }

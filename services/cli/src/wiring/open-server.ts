@@ -15,7 +15,7 @@ export async function openServer(settings: Settings, host: Host): Promise<RpcSer
   const server = new RpcServer({
     listen: parseEndpoint(settings.listen),
     tokens: settings.tokensFile ? await readSecret(settings.tokensFile, parseTokens) : undefined,
-    tls: await readTls(settings),
+    tls: await checkTls(settings),
     onCall(method, status, error) {
       calls.inc({ method, status });
       if (error !== undefined) host.log.error({ method, err: error }, 'a call failed');
@@ -30,7 +30,7 @@ export async function listen(server: RpcServer, host: Host): Promise<void> {
   host.log.info({ address: await server.listen() }, 'serving gRPC');
 }
 
-async function readTls({ tlsCertFile, tlsKeyFile }: Settings): Promise<ServerOptions['tls']> {
+async function checkTls({ tlsCertFile, tlsKeyFile }: Settings): Promise<ServerOptions['tls']> {
   if (!tlsCertFile && !tlsKeyFile) return undefined;
   if (!tlsCertFile || !tlsKeyFile) throw missingSetting(tlsCertFile ? 'tlsKeyFile' : 'tlsCertFile');
   const [certificate, key] = await Promise.all(
@@ -41,5 +41,5 @@ async function readTls({ tlsCertFile, tlsKeyFile }: Settings): Promise<ServerOpt
   } catch (error) {
     throw new FlowsieveError('bad-input', `${tlsCertFile} and ${tlsKeyFile} are not a certificate and its key`, error);
   }
-  return { certificate, key };
+  return { certificateFile: tlsCertFile, privateKeyFile: tlsKeyFile };
 }
