@@ -71,6 +71,14 @@ describe('the copy', () => {
     expect(new Set(dscps.slice(1500))).toEqual(new Set([0]));
   });
 
+  test('takes an unknown transfer out of the class that its sender chose, once it is bulk', () => {
+    const packet = (index: number) =>
+      ip('198.51.100.1', '192.168.1.9', 253, Buffer.alloc(60_000, `${index},`)).fill(46 << 2, 1, 2);
+    const frames = Array.from({ length: 800 }, (_, index) => ({ time: 1e15 + index, frame: packet(index) }));
+    const dscps = framesOf(mark(pcap(frames)).marked).map(dscpOf);
+    expect([new Set(dscps.slice(0, 700)), dscps.at(-1)]).toEqual([new Set([46]), 0]);
+  });
+
   test("marks inside a tunnel, unless that would spoil the tunnel's checksum", () => {
     const tunnelled = (client: string, server: string, checksum: number) =>
       call(client, server).packets.map((packet) => {

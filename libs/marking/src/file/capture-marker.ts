@@ -87,7 +87,9 @@ export class CaptureMarker {
     const { view, ipStart } = packet;
     const entry = this.journal.read();
     const mark = this.marks[entry < 0 ? ~entry : entry];
-    if (!mark) {
+    if (entry >= 0) mark?.count(packet);
+    const dscp = mark?.dscp ?? null;
+    if (dscp === null) {
       counts.unknown++;
       return;
     }
@@ -95,10 +97,8 @@ export class CaptureMarker {
       counts.inChecksummedTunnel++;
       return;
     }
-    if (entry >= 0) mark.count(packet);
-    const { dscp } = mark;
     counts.byDscp[dscp]++;
-    if (dscp !== mark.classDscp) counts.bulk++;
+    if (dscp !== mark?.classDscp) counts.bulk++;
     if (readDscp(view, ipStart) === dscp) return;
     writeDscp(view, ipStart, dscp);
     counts.changed++;

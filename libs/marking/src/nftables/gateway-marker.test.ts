@@ -81,3 +81,15 @@ test('a bulk transfer is demoted between reports, and a repeated verdict does no
   expect(await judge(CALLS)).toEqual([0, 0]);
   expect([marker.demotions, report('periodic').appliedDscp]).toEqual([1, 0]);
 });
+
+test("an unknown flow is left alone, unless it is a bulk transfer in a class of its sender's choice", async () => {
+  const { judge, send, marker } = gateway();
+  await judge(null);
+  expect(await send(5000, 10)).toEqual([null, null]);
+  expect(await send(1000, 46)).toEqual([null, null]);
+  expect(await send(1000, 46)).toEqual([0, 0]);
+  expect(await judge(null)).toEqual([0, 0]);
+  // Now the capture sees our own mark.
+  expect(await send(1000, 0)).toEqual([0, 0]);
+  expect(marker.demotions).toBe(1);
+});

@@ -54,7 +54,10 @@ export class GatewayMarker implements PacketObserver {
     const known = this.flows[slot];
     if (known?.isInTable) report.appliedDscp = this.table.applied(elementsOf(known.key)[0]);
     if (report.kind === 'final') {
-      if (known) this.unmark(known);
+      if (known) {
+        known.awaited = undefined;
+        this.unmark(known);
+      }
       this.flows[slot] = undefined;
       return;
     }
@@ -69,9 +72,8 @@ export class GatewayMarker implements PacketObserver {
       const flow = this.flowsByReport.get(verdict.report);
       if (flow?.awaited !== verdict.report) continue;
       flow.awaited = undefined;
-      const mark = (flow.mark = this.policy.markOf(verdict));
-      if (!mark) this.unmark(flow);
-      else if (flow.asked !== null || mark.classDscp !== BEST_EFFORT) this.ask(flow, mark);
+      const mark = (flow.mark = this.policy.markOf(verdict, flow.mark));
+      if (flow.asked !== null || mark.classDscp !== BEST_EFFORT) this.ask(flow, mark);
     }
   }
 
@@ -79,13 +81,12 @@ export class GatewayMarker implements PacketObserver {
   private ask(flow: MarkedFlow, { dscp, classDscp }: Mark): void {
     if (dscp !== classDscp && dscp !== flow.asked) this.demotions++;
     flow.asked = dscp;
-    flow.isInTable = this.table.set(elementsOf(flow.key), dscp);
+    if (dscp === null) this.unmark(flow);
+    else flow.isInTable = this.table.set(elementsOf(flow.key), dscp);
   }
 
   private unmark(flow: MarkedFlow): void {
     if (flow.isInTable) this.table.delete(elementsOf(flow.key));
-    flow.awaited = flow.mark = undefined;
-    flow.asked = null;
     flow.isInTable = false;
   }
 }

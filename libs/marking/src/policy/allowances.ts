@@ -1,4 +1,3 @@
-import type { Service } from '@flowsieve/catalog';
 import { IpProtocol } from '@flowsieve/packets';
 
 /** The most that traffic may do in a priority class before it counts as a bulk transfer. */
@@ -41,9 +40,9 @@ export function isPriority(dscp: number): boolean {
   return dscp >= FIRST_PRIORITY_DSCP;
 }
 
-/** For a service in a priority class. */
-export function allowanceOf({ id, dscp }: Service, protocol: number): Allowance {
+/** For traffic in a priority class. Without a service, it gets the most that any could need. */
+export function allowanceOf(dscp: number, protocol: number, service: string | undefined): Allowance {
   if (dscp < FIRST_REAL_TIME_DSCP) return STREAM;
   if (protocol === IpProtocol.tcp) return CALL_OVER_TCP;
-  return id === 'cloud-gaming' ? CLOUD_GAME : CALL;
+  return service === undefined || service === 'cloud-gaming' ? CLOUD_GAME : CALL;
 }

@@ -18,9 +18,7 @@ class Flow {
 
   constructor(label: Service, protocol: number, serverPort = 443, policy = new MarkPolicy(), server = 2) {
     const report = { protocol, client: [0, 0, 0xffff, 1], server: [0, 0, 0xffff, server], subscriber: null };
-    const mark = policy.markOf(labelled(report as unknown as FlowReport, label));
-    if (!mark) throw new Error('no mark');
-    this.mark = mark;
+    this.mark = policy.markOf(labelled(report as unknown as FlowReport, label));
     Object.assign(this.packet, { protocol, sourcePort: serverPort });
   }
 
