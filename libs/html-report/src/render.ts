@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Page } from './page.ts';
 
 /** Small enough to mail. */
-export const MAX_PAGE_BYTES = 4_900_000;
+const MAX_PAGE_BYTES = 4_900_000;
 
 /** The bundle of browser/main.ts, and its style sheet. */
 export interface PageAssets {

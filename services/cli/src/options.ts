@@ -31,13 +31,22 @@ export function choiceOption(flags: string, description: string, choices: readon
   return new Option(flags, description).choices(choices).default(choices[0]);
 }
 
+export function formatOption(formats: readonly string[], description: string = 'output format'): Option {
+  return choiceOption('-f, --format <format>', description, formats);
+}
+
+/** Parses a comma-separated option, which may also be repeated. */
+export function commaList(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.split(/[\s,]+/).filter(Boolean)];
+}
+
 export function addCaptureOptions(command: Command, backend: BackendChoice): void {
   command
     .option('--catalog <file>', 'services, applications and rules, in place of the built-in catalog')
     .option(
       '--home <prefixes>',
       "the home side's public prefixes, comma-separated; private ranges always count",
-      (text, earlier: string[] | undefined) => [...(earlier ?? []), ...text.split(',')],
+      commaList,
     )
     .addOption(choiceOption('--backend <name>', 'TensorFlow.js backend', BACKEND_CHOICES).default(backend));
 }

@@ -1,9 +1,10 @@
+import { UNKNOWN_SERVICE } from '@flowsieve/catalog';
 import { disclosedLabel, PRIVATE_SERVICE } from '@flowsieve/catalog';
 import { formatAddress, protocolName } from '@flowsieve/packets';
 import type { Card } from '../page.ts';
 import { verdictCell } from './quality-card.ts';
 import type { ServiceTones } from './service-tones.ts';
-import { type Traffic, UNKNOWN } from './traffic.ts';
+import type { Traffic } from './traffic.ts';
 
 export function flowsCard({ largestFlows, total, namesSensitive }: Traffic, tones: ServiceTones): Card {
   const flows = largestFlows.items();
@@ -14,7 +15,7 @@ export function flowsCard({ largestFlows, total, namesSensitive }: Traffic, tone
     // The far end's name, address or port would say what the label may not.
     const isPrivate = service === PRIVATE_SERVICE;
     return [
-      tones.cell(service ?? UNKNOWN),
+      tones.cell(service ?? UNKNOWN_SERVICE),
       application,
       report.bytesUp + report.bytesDown,
       isPrivate ? null : report.serverName,

@@ -1,5 +1,6 @@
+import { UNKNOWN_SERVICE } from '@flowsieve/catalog';
 import { type Cell, PALETTE_SIZE, type Part, type Tone } from '../page.ts';
-import { type ServiceTraffic, UNKNOWN } from './traffic.ts';
+import type { ServiceTraffic } from './traffic.ts';
 import { addBytes, type ServiceBytes } from './usage.ts';
 
 const REST = 'other services';
@@ -9,10 +10,10 @@ export class ServiceTones {
   private readonly tones = new Map<string, Tone>();
 
   constructor(largestFirst: readonly ServiceTraffic[]) {
-    const known = largestFirst.filter(({ name }) => name !== UNKNOWN);
+    const known = largestFirst.filter(({ name }) => name !== UNKNOWN_SERVICE);
     known.slice(0, PALETTE_SIZE).forEach(({ name }, index) => this.tones.set(name, index));
     if (known.length > PALETTE_SIZE) this.tones.set(REST, 'rest');
-    if (known.length < largestFirst.length) this.tones.set(UNKNOWN, 'unknown');
+    if (known.length < largestFirst.length) this.tones.set(UNKNOWN_SERVICE, 'unknown');
   }
 
   toneOf(service: string): Tone {

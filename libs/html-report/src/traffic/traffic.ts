@@ -1,4 +1,4 @@
-import { disclosedLabel, type Service } from '@flowsieve/catalog';
+import { disclosedLabel, type Service, UNKNOWN_SERVICE } from '@flowsieve/catalog';
 import type { Basis, LabelledFlow } from '@flowsieve/models';
 import { formatAddress } from '@flowsieve/packets';
 import { judgeQuality, QUALITY_LENGTH } from '@flowsieve/quality';
@@ -8,7 +8,6 @@ import { Largest } from './largest.ts';
 import { TimeSteps } from './time-steps.ts';
 import { entryOf, Usage } from './usage.ts';
 
-export const UNKNOWN = 'unknown';
 /** More would slow the page's search. */
 const LISTED_FLOWS = 10_000;
 
@@ -57,7 +56,7 @@ export class Traffic {
     const usage = new Usage();
     usage.add({ flows: 1, up: clientIsHome ? bytesUp : bytesDown, down: clientIsHome ? bytesDown : bytesUp });
     const label = disclosedLabel(flow, this.namesSensitive);
-    const name = label.service ?? UNKNOWN;
+    const name = label.service ?? UNKNOWN_SERVICE;
     const own = entryOf(this.services, name, () => new ServiceTraffic(name, label.class ? flow.service : null));
 
     this.total.add(usage);

@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { addApiOptions } from '../api-client.ts';
-import { addExamples, choiceOption, integerFrom } from '../options.ts';
+import { addExamples, commaList, formatOption, integerFrom } from '../options.ts';
 
 const versionNumber = integerFrom(1, 2 ** 31 - 1);
-const formatOption = (): Option => choiceOption('--format <name>', 'a table for people, or JSON', ['table', 'json']);
+const FORMATS = ['table', 'json'];
 
 function amount(text: string): number {
   if (/^\d+(\.\d+)?$/.test(text)) return Number(text);
@@ -54,7 +54,7 @@ function defineEntries(catalog: Command): void {
       list.createArgument('[kind]', 'what to list').choices(['services', 'applications', 'rules']).default('services'),
     )
     .option('--of <id>', "only this service's applications, or this application's rules")
-    .addOption(formatOption())
+    .addOption(formatOption(FORMATS))
     .action(run('listEntries'));
   client(catalog, 'show', 'print an entry as JSON')
     .argument(...id)
@@ -73,10 +73,6 @@ function defineEntries(catalog: Command): void {
 }
 
 function addFieldOptions(command: Command): Command {
-  const items = (text: string, earlier: string[] = []): string[] => [
-    ...earlier,
-    ...text.split(/[\s,]+/).filter(Boolean),
-  ];
   return command
     .optionsGroup('For a service:')
     .option('--class <name>', 'entertainment, home-automation, health-care or general')
@@ -88,9 +84,9 @@ function addFieldOptions(command: Command): Command {
     .option('--no-sensitive', 'it does not')
     .optionsGroup('For an application (a list is comma-separated, and replaces the old one):')
     .option('--name <text>', 'for people')
-    .option('--domains <list>', 'names, each with everything under it', items)
-    .option('--protocols <list>', 'built-in signatures', items)
-    .option('--media-of <list>', 'applications whose calls belong to it', items)
+    .option('--domains <list>', 'names, each with everything under it', commaList)
+    .option('--protocols <list>', 'built-in signatures', commaList)
+    .option('--media-of <list>', 'applications whose calls belong to it', commaList)
     .optionsGroup('For a rule:')
     .option('--application <id>', 'the application that it recognises');
 }
@@ -116,7 +112,7 @@ function defineModels(models: Command): void {
     'only if this version is still the promoted one',
     versionNumber,
   ] as const;
-  client(models, 'list', 'list the stored versions').addOption(formatOption()).action(run('listModels'));
+  client(models, 'list', 'list the stored versions').addOption(formatOption(FORMATS)).action(run('listModels'));
   client(models, 'push', 'store a model set, and print its version')
     .argument('<dir>', 'from `flowsieve train`')
     .option('--note <text>', 'where it came from')
@@ -150,7 +146,7 @@ function defineProbes(probes: Command): void {
     )
     .option('--replace', 'change the key or scope of a registered probe')
     .action(run('addProbe'));
-  client(probes, 'list', 'list the registered probes').addOption(formatOption()).action(run('listProbes'));
+  client(probes, 'list', 'list the registered probes').addOption(formatOption(FORMATS)).action(run('listProbes'));
   client(probes, 'remove', "stop accepting a probe's reports")
     .argument('<id>', "the probe's name")
     .action(run('removeProbe'));

@@ -5,7 +5,7 @@ import { DEFAULT_BUFFER_MEGABYTES, MAX_BUFFER_MEGABYTES } from '@flowsieve/live'
 import { type Command, Option } from 'commander';
 import { classify, type ClassifyOptions } from '../commands/classify.ts';
 import { addExportOptions } from '../flow-exports.ts';
-import { addExamples, addLabellingOptions, choiceOption, integerFrom } from '../options.ts';
+import { addExamples, addLabellingOptions, formatOption, integerFrom } from '../options.ts';
 import { addReportOption } from '../report-option.ts';
 import { withCleanStop } from '../stop.ts';
 
@@ -19,7 +19,7 @@ export function defineClassify(program: Command): void {
     .command('classify')
     .description('label the flows in captures by service and application')
     .argument('[capture...]', 'pcap or pcapng files, plain or gzipped; - is standard input')
-    .addOption(choiceOption('-f, --format <format>', 'a summary, or a row for each flow', FLOW_FORMATS))
+    .addOption(formatOption(FLOW_FORMATS, 'a summary, or a row for each flow'))
     .action((paths: string[], options: ClassifyOptions) => {
       const isLive = options.interface !== undefined;
       if (isLive === paths.length > 0) throw new FlowsieveError('bad-usage', 'give either captures or --interface');

@@ -13,6 +13,8 @@ import {
   addPaperOptions,
   addSeedOption,
   choiceOption,
+  commaList,
+  formatOption,
   integerFrom,
 } from '../options.ts';
 import { addReportOption } from '../report-option.ts';
@@ -61,7 +63,7 @@ function defineEvaluate(program: Command): void {
     .command('evaluate')
     .description('score the labels against known ones')
     .argument('<dir>', 'captures with a labels.csv, or in service/application/ folders')
-    .addOption(choiceOption('-f, --format <format>', 'output format', REPORT_FORMATS))
+    .addOption(formatOption(REPORT_FORMATS))
     .action(async (folder: string, options: EvaluateOptions) =>
       (await import('../commands/evaluate.ts')).evaluate(folder, options),
     );
@@ -79,7 +81,7 @@ function defineReproduce(program: Command): void {
     .command('reproduce')
     .description("run the paper's experiments")
     .argument('<dir>', 'captures in service/application/ folders')
-    .addOption(choiceOption('-f, --format <format>', 'output format', REPORT_FORMATS))
+    .addOption(formatOption(REPORT_FORMATS))
     .action(async (folder: string, options: ReproduceOptions) =>
       (await import('../commands/reproduce.ts')).reproduce(folder, options),
     );
@@ -97,7 +99,7 @@ function defineDiscover(program: Command): void {
     .command('discover')
     .description('group unknown traffic into proposed applications')
     .argument('[capture-or-dir...]', "without any, it asks a running trainer for its sample's groups")
-    .addOption(choiceOption('-f, --format <format>', 'output format', REPORT_FORMATS))
+    .addOption(formatOption(REPORT_FORMATS))
     .action(async (paths: string[], options: DiscoverOptions) =>
       (await import('../commands/discover.ts')).discover(paths, options, command),
     );
@@ -106,9 +108,7 @@ function defineDiscover(program: Command): void {
     .optionsGroup('Accepting a group:')
     .option('--accept <group>', 'teach the models a listed group')
     .option('--as <id>', 'its service/application, or a service; what the catalog lacks is added')
-    .option('--domains <list>', "a new application's names, comma-separated", (text) =>
-      text.split(/[\s,]+/).filter(Boolean),
-    )
+    .option('--domains <list>', "a new application's names, comma-separated", commaList)
     .optionsGroup('With captures:')
     .option('-o, --out <dir>', 'where --accept writes the model set and the catalog');
   addLabellingOptions(command);
@@ -130,7 +130,7 @@ function defineTrainer(program: Command): void {
     const command = trainer
       .command(name)
       .description(description)
-      .addOption(choiceOption('-f, --format <format>', 'output format', REPORT_FORMATS))
+      .addOption(formatOption(REPORT_FORMATS))
       .action(async (options: TrainerOptions) => (await import('../commands/trainer.ts'))[name](options));
     addApiOptions(command.optionsGroup('Connection:'));
   };

@@ -3,10 +3,8 @@ import type { Command } from 'commander';
 import { addApiOptions } from '../api-client.ts';
 import type { BackendOptions } from '../commands/check-backend.ts';
 import type { WatchOptions } from '../commands/watch.ts';
-import { addExamples, choiceOption } from '../options.ts';
+import { addExamples, choiceOption, commaList, formatOption } from '../options.ts';
 import { loadService, type ServiceName, SERVICES } from '../wiring/services.ts';
-
-const listed = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(',')];
 
 export function defineServices(program: Command): void {
   const up = program.command('up').description('run all services in one process, with nothing else installed');
@@ -35,9 +33,9 @@ export function defineServices(program: Command): void {
   const watch = program
     .command('watch')
     .description("print the service classifier's verdicts as they are made")
-    .option('--subscriber <names>', "only these subscribers' or scopes', comma-separated", listed)
-    .option('--service <ids>', 'only these services, or unknown, or private', listed)
-    .addOption(choiceOption('--format <format>', 'output format', ['table', 'ndjson']))
+    .option('--subscriber <names>', "only these subscribers' or scopes', comma-separated", commaList)
+    .option('--service <ids>', 'only these services, or unknown, or private', commaList)
+    .addOption(formatOption(['table', 'ndjson']))
     .action(async (options: WatchOptions) => (await import('../commands/watch.ts')).watch(options));
   addApiOptions(watch);
   addExamples(

@@ -2,20 +2,15 @@ import { FlowsieveError } from '@flowsieve/errors';
 import { type Command, Option } from 'commander';
 import { addApiOptions } from '../api-client.ts';
 import type * as commands from '../commands/usage.ts';
-import { addExamples, choiceOption, integerFrom } from '../options.ts';
+import { addExamples, commaList, formatOption, integerFrom } from '../options.ts';
 
 const SUBSCRIBER = [
   '<subscriber>',
   "a name from `usage --by subscriber`; a probe's scope stands for all under it",
 ] as const;
 const rowCount = integerFrom(1, 500_000);
-const list = (text: string, earlier: string[] = []): string[] => [
-  ...earlier,
-  ...text
-    .toLowerCase()
-    .split(/[\s,]+/)
-    .filter(Boolean),
-];
+const FORMATS = ['table', 'csv', 'json'];
+const list = (text: string, earlier?: string[]): string[] => commaList(text.toLowerCase(), earlier);
 
 export function defineUsage(program: Command): void {
   const usage = program
@@ -48,13 +43,9 @@ function subcommand(
   });
 }
 
-function formatOption(): Option {
-  return choiceOption('-f, --format <format>', 'a table for people, or exact figures', ['table', 'csv', 'json']);
-}
-
 function addPeriod(command: Command): Command {
   return command
-    .addOption(formatOption())
+    .addOption(formatOption(FORMATS))
     .optionsGroup('Period (by default, all that is stored):')
     .addOption(new Option('--month <month>', 'one month, such as 2027-01').conflicts(['from', 'before']))
     .option('--from <time>', 'the first day or hour, such as 2027-01-15 or 2027-01-15T06:00')
@@ -125,7 +116,9 @@ function defineChoices(usage: Command): void {
     home,
   ).argument(...SUBSCRIBER);
   subcommand(usage, 'opt-in', 'end an opt-out', 'optIn', home).argument(...SUBSCRIBER);
-  subcommand(usage, 'opt-outs', 'list who has opted out or been erased', 'listOptOuts', '').addOption(formatOption());
+  subcommand(usage, 'opt-outs', 'list who has opted out or been erased', 'listOptOuts', '').addOption(
+    formatOption(FORMATS),
+  );
   subcommand(usage, 'erase', 'delete all that is stored of a subscriber, for good', 'erase', home)
     .argument(...SUBSCRIBER)
     .option('--whole-scope', 'needed to erase a scope that has subscribers under it');
