@@ -4,26 +4,13 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
+import type { Flow } from '../services/cli/src/api.ts';
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
 export const FLOWSIEVE = join(ROOT, 'services/cli/bin/flowsieve.cjs');
 export const SAMPLE = 'examples/home.pcap';
 
-export interface Row {
-  capture: string;
-  protocol: string;
-  client: string;
-  client_port: number;
-  server: string;
-  server_port: number;
-  packets: number;
-  bytes: number;
-  server_name: string | null;
-  service: string | null;
-  application: string | null;
-  confidence: number | null;
-  basis: string | null;
-}
+export type Row = Flow;
 
 /** Runs the built command, as a user would. */
 export function flowsieve(args: string[], input?: Buffer): SpawnSyncReturns<string> {

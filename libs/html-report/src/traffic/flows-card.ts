@@ -1,5 +1,4 @@
-import { UNKNOWN_SERVICE } from '@flowsieve/catalog';
-import { disclosedLabel, PRIVATE_SERVICE } from '@flowsieve/catalog';
+import { disclosedLabel, PRIVATE_SERVICE, UNKNOWN_SERVICE } from '@flowsieve/catalog';
 import { formatAddress, protocolName } from '@flowsieve/packets';
 import type { Card } from '../page.ts';
 import { verdictCell } from './quality-card.ts';
