@@ -98,7 +98,7 @@ async function timeInputs(captures: string[]): Promise<void> {
   const forms: Record<string, (capture: string) => Promise<Buffer> | Buffer> = {
     gzip: (capture) => gzipSync(readFileSync(capture), { level: 1 }),
     pcapng: async (capture) => pcapng(await framesOf(capture), LinkType.ethernet),
-    VXLAN: async (capture) => pcap(inVxlan(await framesOf(capture)), LinkType.raw),
+    VXLAN: async (capture) => pcap(inVxlan(await framesOf(capture)), LinkType.ethernet),
   };
   for (const [name, convert] of Object.entries(forms).filter(([name]) => isWanted(name))) {
     for (const [index, capture] of captures.entries()) writeFileSync(file(`form-${index}`), await convert(capture));

@@ -41,14 +41,14 @@ export const TRAFFIC_SHAPES: Record<string, TrafficShape> = {
     },
   },
   'DNS look-ups': {
-    flows: 200_000,
+    flows: 60_000,
     packetsOf(flow) {
       const talk = new Conversation(HOME, 20_000 + flow, '203.0.113.53', 53);
       return [talk.datagramUp(zeros(40)), talk.datagramDown(dnsResponse([name(flow)], server(flow)))];
     },
   },
   scan: {
-    flows: 200_000,
+    flows: 60_000,
     packetsOf: (flow) => new Conversation(HOME, 40_000, server(flow), 23).handshake().slice(0, 1),
   },
   bulk: { flows: 200, packetsOf: (flow) => download(new Conversation(HOME, 40_000, server(flow), 443), flow, 2000) },
