@@ -17,9 +17,9 @@ const KEY = {
   serverPort: 443,
 };
 
-function gateway() {
+function gateway(maxElements?: number) {
   const nftables = { run: () => Promise.resolve(''), close: () => undefined };
-  const table = new MarkTable(nftables, { name: 't', warn: () => undefined });
+  const table = new MarkTable(nftables, { name: 't', warn: () => undefined, maxElements });
   const marker = new GatewayMarker(table);
   const report = (kind: ReportKind) => {
     const made = { ...KEY, kind, appliedDscp: null } as unknown as FlowReport;
@@ -40,7 +40,7 @@ function gateway() {
     for (let sent = 0; sent < count; sent++) marker.packet(0, packet, false, isCopy);
     return marks();
   };
-  return { marker, report, marks, judge, send };
+  return { marker, table, report, marks, judge, send };
 }
 
 test('marks follow the verdict, and go with the flow', async () => {
@@ -92,4 +92,15 @@ test("an unknown flow is left alone, unless it is a bulk transfer in a class of 
   // Now the capture sees our own mark.
   expect(await send(1000, 0)).toEqual([0, 0]);
   expect(marker.demotions).toBe(1);
+});
+
+test.each([
+  [CALLS, 34],
+  [UPDATES, null],
+])('after a flood, only a priority flow that lasts finds room', async (label, dscp) => {
+  const { table, judge, send } = gateway(8);
+  for (let index = 0; index < 8; index++) table.set([`ip_hosts ${index}`], 34);
+  expect(await judge(label)).toEqual([null, null]);
+  expect(await send(5, 0)).toEqual([null, null]);
+  expect(await send(20, 0)).toEqual([dscp, dscp]);
 });

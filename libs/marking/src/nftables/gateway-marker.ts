@@ -1,9 +1,13 @@
 import type { FlowReport, PacketObserver } from '@flowsieve/flows';
 import type { LabelledFlow } from '@flowsieve/models';
 import { type Packet, readDscp } from '@flowsieve/packets';
+import { isPriority } from '../policy/allowances.ts';
 import { BEST_EFFORT, type Mark, MarkPolicy } from '../policy/mark-policy.ts';
 import { elementsOf, type FlowKey } from './commands.ts';
 import type { MarkTable } from './mark-table.ts';
+
+/** A call sends this many within half a second, and the flows of a scan or a flood never do. */
+const LASTING_PACKETS = 20;
 
 /** A flow in progress that has had a report. */
 class MarkedFlow {
@@ -13,6 +17,8 @@ class MarkedFlow {
   /** What the table was last asked for, and whether it had room. */
   asked: number | null = null;
   isInTable = false;
+  /** Since its first verdict. */
+  packets = 0;
   readonly key: FlowKey;
 
   constructor({ protocol, client, clientPort, server, serverPort }: FlowReport) {
@@ -43,7 +49,8 @@ export class GatewayMarker implements PacketObserver {
     if (!flow?.mark || isCopy) return;
     flow.mark.count(packet);
     const { dscp } = flow.mark;
-    if (dscp === flow.asked) return;
+    const mayRetry = ++flow.packets === LASTING_PACKETS && !flow.isInTable;
+    if (dscp === flow.asked && !mayRetry) return;
     // Most flows are best effort and say so themselves, and those need no place in the table.
     if (flow.asked !== null || readDscp(packet.view, packet.ipStart) !== BEST_EFFORT || dscp !== BEST_EFFORT) {
       this.ask(flow, flow.mark);
@@ -77,12 +84,13 @@ export class GatewayMarker implements PacketObserver {
     }
   }
 
-  /** A flow that finds the table full tries again at its next report. */
+  /** A flow that finds the table full tries again once it has lasted, and at each report. */
   private ask(flow: MarkedFlow, { dscp, classDscp }: Mark): void {
     if (dscp !== classDscp && dscp !== flow.asked) this.demotions++;
     flow.asked = dscp;
+    const mayUseReserve = flow.packets >= LASTING_PACKETS && (classDscp === null || isPriority(classDscp));
     if (dscp === null) this.unmark(flow);
-    else flow.isInTable = this.table.set(elementsOf(flow.key), dscp);
+    else flow.isInTable = this.table.set(elementsOf(flow.key), dscp, mayUseReserve);
   }
 
   private unmark(flow: MarkedFlow): void {

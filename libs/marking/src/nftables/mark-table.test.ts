@@ -45,9 +45,10 @@ test('failures are counted, warned of once, and made up for', async () => {
   expect(warn.mock.calls).toEqual([['no memory; trying again']]);
 });
 
-test('a full table refuses ordinary flows first, and still takes changes', async () => {
+test('a full table keeps a reserve, and still takes changes', async () => {
   const { table } = await started(8);
-  const fill = (dscp: number) => Array.from({ length: 8 }, (_, index) => table.set([`ip_hosts ${dscp}${index}`], dscp));
+  const fill = (dscp: number) =>
+    Array.from({ length: 8 }, (_, index) => table.set([`ip_hosts ${dscp}${index}`], dscp, dscp === 34));
   expect(fill(1).filter(Boolean)).toHaveLength(6);
   expect(fill(34).filter(Boolean)).toHaveLength(2);
   expect(table.counters.refused).toBe(8);

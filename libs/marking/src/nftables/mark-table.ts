@@ -1,12 +1,11 @@
 import { FlowsieveError } from '@flowsieve/errors';
-import { isPriority } from '../policy/allowances.ts';
 import { applyChanges, type Change, createTable, type Element } from './commands.ts';
 import type { Nftables } from './libnftables.ts';
 import { offloadWarning } from './offload.ts';
 
 /** Two for each flow. Far more than a home has open, and about 10 MB here and in the kernel. */
 const MAX_ELEMENTS = 32_768;
-/** The rest is kept for priority classes, so that a flood of ordinary flows cannot cost a call its mark. */
+/** The rest is a reserve, so that a flood of flows cannot cost a call its mark. */
 const ORDINARY_SHARE = 0.75;
 /** Fits the netlink buffer of an unprivileged container. */
 const BATCH_ELEMENTS = 1024;
@@ -83,9 +82,9 @@ export class MarkTable {
   }
 
   /** Sets all of the elements, or none if there is no room. */
-  set(elements: readonly Element[], dscp: number): boolean {
+  set(elements: readonly Element[], dscp: number, mayUseReserve: boolean = false): boolean {
     const { wanted } = this;
-    const limit = (this.options.maxElements ?? MAX_ELEMENTS) * (isPriority(dscp) ? 1 : ORDINARY_SHARE);
+    const limit = (this.options.maxElements ?? MAX_ELEMENTS) * (mayUseReserve ? 1 : ORDINARY_SHARE);
     if (wanted.size + elements.length > limit && !elements.every((element) => wanted.has(element))) {
       this.counters.refused += elements.length;
       return false;
