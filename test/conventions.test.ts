@@ -11,8 +11,13 @@ it('prints its version, and its exit codes', () => {
   expect(output(['--help'])).toMatch(/Examples:.*Exit codes:/s);
 });
 
+it("gives a service's options as help", () => {
+  expect(output(['help', 'serve', 'catalog'])).toContain('--database-url');
+});
+
 it.each([
   [['clasify'], 'classify'],
+  [['help', 'explian'], 'explain'],
   [['classify', SAMPLE, '--fromat', 'csv'], '--format'],
 ])('suggests what %j meant', (args, meant) => {
   const { status, stdout, stderr } = flowsieve(args);

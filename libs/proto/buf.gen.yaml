@@ -10,6 +10,7 @@ plugins:
       - outputServices=grpc-js
       - outputClientImpl=false
       - outputJsonMethods=false
+      - useOptionals=messages
       - exportCommonSymbols=false
       - enumsAsLiterals=true
       - unrecognizedEnum=false

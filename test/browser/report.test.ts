@@ -1,6 +1,7 @@
 import { cpSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import type { Discovery } from '@flowsieve/discovery';
 import { Conversation, pcap, spaced } from '@flowsieve/packets/testing';
 import type { Evaluation } from '@flowsieve/training';
 import { type BrowserContextOptions, chromium, type Page } from 'playwright-core';
@@ -124,6 +125,14 @@ test("shows an evaluation's confusion matrix, as the JSON gives it", async () =>
       counts,
     );
   }
+});
+
+test('lists the groups that discover prints', async () => {
+  const args = ['discover', corpus('full/wechat.pcap'), corpus('full/alexa-app.pcapng'), '--model-only'];
+  const { groups } = JSON.parse(output([...args, '--format=json'])) as Discovery;
+  const page = await report(args);
+  expect(await column(page, 'Groups', 1)).toEqual(groups.map(({ id }) => id));
+  expect(await card(page, groups[0].id).locator('svg text').allTextContents()).toContain('from the server');
 });
 
 test("plots the paper's figures", async () => {

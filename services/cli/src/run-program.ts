@@ -38,13 +38,16 @@ export function runProgram(definitions: Definitions): void {
     stopOrExit();
   });
 
-  // Commander's own `help` goes one level deep, and misses the options that a command adds once it is chosen.
-  const given = process.argv.slice(2);
-  const args = given[0] === 'help' ? [...given.slice(1), '--help'] : given;
-  createProgram(definitions)
-    .parseAsync(args, { from: 'user' })
-    .catch((error: unknown) => {
-      if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : ExitCode.usage;
-      else reportError(error);
-    });
+  const program = createProgram(definitions);
+  program.parseAsync(withHelpAsOption(program, process.argv.slice(2)), { from: 'user' }).catch((error: unknown) => {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : ExitCode.usage;
+    else reportError(error);
+  });
+}
+
+/** Commander's own `help` goes one level deep, and misses the options that a command adds once it is chosen. */
+function withHelpAsOption(program: Command, args: string[]): string[] {
+  const [first, ...topic] = args;
+  if (first !== 'help' || topic.length === 0) return args;
+  return program.commands.some((command) => command.name() === topic[0]) ? [...topic, '--help'] : topic;
 }
