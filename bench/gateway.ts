@@ -5,8 +5,10 @@ import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
+import { KafkaBus } from '@flowsieve/bus/kafka';
 import { textTable } from '@flowsieve/export';
 import { REPORTS_TOPIC } from '@flowsieve/reports';
+import { pino } from 'pino';
 import { HomeNetwork, type Namespace, quietLink } from '../test/gateway/network.ts';
 import { Probe, QUEUES } from '../test/gateway/probe.ts';
 import { Program, until } from '../test/gateway/program.ts';
@@ -119,24 +121,22 @@ async function liveCapture(): Promise<void> {
 async function startCluster(
   namespace: Namespace,
   folder: string,
-): Promise<{ options: string[]; stop(): Promise<void> }> {
+): Promise<{ options: string[]; stop(): Promise<unknown> }> {
   namespace.enter();
   const kafka = await startKafka();
   const keyFile = join(folder, 'probe.key');
   writeFileSync(keyFile, generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }));
-  await kafka.run(
-    'org.apache.kafka.tools.TopicCommand',
-    '--create',
-    `--topic=${REPORTS_TOPIC}`,
-    `--bootstrap-server=${kafka.broker}`,
-  );
+  const newTopics = { partitions: 6, retentionHours: 1 };
+  const bus = new KafkaBus({ brokers: [kafka.broker], newTopics }, pino({ enabled: false }));
+  await bus.ensureTopics([REPORTS_TOPIC]);
+  await bus.close();
   const catalog = new Program(namespace, [process.execPath, FLOWSIEVE, 'up', '--state-dir', folder]);
   await catalog.until('it has started', () => catalog.stderr.includes('"msg":"started"'));
   return {
     options: `--kafka-brokers ${kafka.broker} --catalog-address 127.0.0.1:7400 --probe-id bench --probe-key-file`
       .split(' ')
       .concat(keyFile),
-    stop: async () => void (await Promise.all([catalog.stop(), kafka.stop()])),
+    stop: () => Promise.all([catalog.stop(), kafka.stop()]),
   };
 }
 

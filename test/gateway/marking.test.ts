@@ -14,7 +14,9 @@ const FAMILIES: Family[] = ['IPv4', 'IPv6'];
 const MARK_LAN = ['--interface', 'lan', '--mark'];
 
 function stopAfterwards<Thing extends { stop(): unknown }>(thing: Thing): Thing {
-  onTestFinished(async () => void (await thing.stop()));
+  onTestFinished(async () => {
+    await thing.stop();
+  });
   return thing;
 }
 
