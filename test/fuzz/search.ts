@@ -72,6 +72,8 @@ const mutator = new Mutator(
   job.seed,
   filesInUse.flatMap(({ literals }) => literals),
 );
+// Most inputs are refused, and a refusal's stack costs more than the parsing. The next run shows a failure's.
+Error.stackTraceLimit = 0;
 for (let run = 0; run < job.runs; run++) {
   const input = mutator.mutate(kept);
   if (await attempt(input)) kept.push(input);

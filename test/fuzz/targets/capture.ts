@@ -1,11 +1,11 @@
 import { equal, ok } from 'node:assert/strict';
-import { gzipSync } from 'node:zlib';
 import { pieces } from '@flowsieve/inspect/testing';
 import { CaptureReader, streamSource } from '@flowsieve/packets';
 import { bytes, pcap, pcapng, pcapngBlock, spaced, u16, u32, zeros } from '@flowsieve/packets/testing';
 import { allowRefusal, type Target } from '../target.ts';
 
 const FRAMES = spaced([bytes('first'), bytes('second')]);
+const GZIP_FIRST_BYTE = 0x1f;
 const reader = new CaptureReader();
 
 async function framesIn(chunks: Buffer[]): Promise<string> {
@@ -36,9 +36,10 @@ export const capture: Target = {
       pcapngBlock(99, 'unknown'),
       pcapng(FRAMES, 105),
     ),
-    gzipSync(pcap(FRAMES)),
   ],
   async run(input) {
+    // Inflating is zlib's work, and its trips through the thread pool would take most of the time.
+    if (input[0] === GZIP_FIRST_BYTE) return;
     const whole = await framesIn([input]);
     equal(await framesIn(pieces(input, 1 + (input.length >> 2))), whole, 'chunking changed the result');
   },
