@@ -22,7 +22,7 @@ export interface AwkwardCase {
   /** Each case has its own, in IPv4 and IPv6, which tells its rows from the others'. */
   servers: string[];
   frames: Buffer[];
-  rows: Partial<Row & { subscriber: string | null }>[];
+  rows: Partial<Row>[];
 }
 
 interface Ends {
@@ -202,7 +202,7 @@ export function awkwardCapture(): Buffer {
 
 /** A case's rows, in the order in which they started. */
 export function rowsOf({ servers }: AwkwardCase, rows: Row[]): Row[] {
-  return (rows as (Row & { start: string })[])
+  return rows
     .filter((row) => servers.includes(row.server) || servers.includes(row.client))
     .sort((a, b) => a.start.localeCompare(b.start));
 }

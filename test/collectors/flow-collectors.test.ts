@@ -78,10 +78,7 @@ describe.each(['ipfix', 'netflow'])('--%s', (protocol) => {
     const folder = scratchFolder();
     const nfcapd = await startCollector((port) => [join(EXAMPLES, 'nfcapd.sh'), '.', String(port)], folder);
     const target = `127.0.0.1:${nfcapd.port}${protocol === 'ipfix' ? '/nfdump' : ''}`;
-    const rows = classify([SAMPLE, awkwardCapture(3000), '--name-sensitive', `--${protocol}`, target]) as (Row & {
-      start: string;
-      end: string;
-    })[];
+    const rows = classify([SAMPLE, awkwardCapture(3000), '--name-sensitive', `--${protocol}`, target]);
     await nfcapd.stop();
 
     expect(nfcapd.output()).toContain('Sequence Errors: 0, Bad Packets: 0');
@@ -101,7 +98,7 @@ describe.each(['ipfix', 'netflow'])('--%s', (protocol) => {
   it('gives pmacct the counts, names and subscribers that classify prints', async () => {
     const { port, records } = await startPmacct('nfacctd', 'flows.json');
     const args = [SAMPLE, awkwardCapture(3000), '--name-sensitive', `--${protocol}`, `127.0.0.1:${port}`];
-    const rows = classify(args) as (Row & { subscriber: string | null })[];
+    const rows = classify(args);
     const received = (keyOf: (record: Record<string, unknown>) => unknown) => () =>
       totals(records().map((record) => [keyOf(record), record.packets, record.bytes]));
 
