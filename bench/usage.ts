@@ -18,7 +18,7 @@ const ROWS_PER_DAY = Number(process.argv[2] ?? 3);
 const APPLICATIONS = 40;
 const APPLICATIONS_PER_SERVICE = 4;
 /** What arrives between two foldings at 50,000 flows/s. */
-const FLOWS = 750_000;
+const FLOWS = 1_500_000;
 const FLOWS_PER_BATCH = 1000;
 /** A busy home, for sizing: in every hour of the month, this many labels, and this many services judged. */
 const SIZED = { homes: 20, labels: 10, judged: 3 };
@@ -41,8 +41,8 @@ function flowOf(application: number, report: Parameters<typeof flow>[0]): Return
   });
 }
 
-/** Every home uses every application, which is the worst case for summing. One flow in ten has its quality judged. */
-function randomMessages(): Message[] {
+/** Every home uses every application, which is the worst case for summing. A tenth are judged, and a fifth bring a matrix. */
+function randomBatches(): Message[][] {
   return Array.from({ length: FLOWS / FLOWS_PER_BATCH }, (_, number) =>
     labelledMessages(
       Array.from({ length: FLOWS_PER_BATCH }, (_, index) =>
@@ -50,12 +50,12 @@ function randomMessages(): Message[] {
           ...ENDS,
           sequence: number * FLOWS_PER_BATCH + index,
           subscriber: `home-${random.below(SUBSCRIBERS)}`,
-          windows: WINDOWS,
+          windows: index % 5 === 0 ? WINDOWS : [],
           quality: index % 10 === 0 ? QUALITY : undefined,
         }),
       ),
     ),
-  ).flat();
+  );
 }
 
 async function seconds(work: () => Promise<unknown>): Promise<number> {
@@ -75,25 +75,26 @@ async function foldAll(store: UsageStore): Promise<void> {
   while (await store.keepUp());
 }
 
-/** From signed messages on the bus to rows in every rollup. */
-function measureIngestion(name: string, messages: Message[], settings: object): Promise<void> {
+/** From signed messages on the bus to committed rows. */
+function measureIngestion(name: string, batches: Message[][], settings: object): Promise<void> {
   return withStore(async (url, _, store) => {
     const exporter = await startExporter(url, { billingTimeZone, ...settings });
+    const count = batches.length * FLOWS_PER_BATCH;
     const cpuBefore = process.cpuUsage();
     const storing = await seconds(async () => {
-      await exporter.bus.produce(messages);
+      await exporter.bus.produce(batches.flat());
       while ((await exporter.lag()) > 0) await sleep(10);
     });
     const { user, system } = process.cpuUsage(cpuBefore);
-    const folding = await seconds(() => foldAll(store));
     await exporter.stop();
     const [{ flows }] = (await store.usage(query())).rows;
-    if (flows !== FLOWS) throw new Error(`${flows} of ${FLOWS} flows were stored`);
-    const rate = (time: number): string => Math.round(FLOWS / time).toLocaleString('en');
+    if (flows !== count) throw new Error(`${flows} of ${count} flows were stored`);
+    const rate = (time: number): string => Math.round(count / time).toLocaleString('en');
     console.log(
-      `${name}: ${rate(storing)} flows/s stored, ${rate(storing + folding)} with the folding after it; ` +
-        `${((user + system) / FLOWS).toFixed(1)} µs of the exporter's CPU for each`,
+      `${name}: ${rate(storing)} flows/s, with ${((user + system) / count).toFixed(1)} µs of the exporter's CPU for each`,
     );
+    // PostgreSQL folds while the exporter stores, so the slower of the two sets the pace if it has a core to spare.
+    if (count === FLOWS) console.log(`folding them: ${rate(await seconds(() => foldAll(store)))} flows/s`);
   });
 }
 
@@ -154,7 +155,9 @@ async function measureQueries(url: string): Promise<void> {
 /** Folded day by day, so that the rollups hold the dead rows that updates leave. */
 async function measureStorage(database: Database, store: UsageStore): Promise<void> {
   const size = async (prefix: string): Promise<number> => {
-    const sql = `select sum(pg_total_relation_size(oid)) as bytes from pg_class where relkind = 'r' and relname like $1`;
+    const sql = `select sum(pg_total_relation_size(oid)) as bytes from pg_class where relkind = 'r' and relname like $1
+      -- This one does not grow with the subscribers.
+      and relname <> 'usage_services_hourly'`;
     return (await database.query<{ bytes: number }>(sql, [`${prefix}\\_%`]))[0].bytes;
   };
   const empty = [await size('usage'), await size('quality')];
@@ -182,10 +185,10 @@ async function measureStorage(database: Database, store: UsageStore): Promise<vo
 }
 
 try {
-  const messages = randomMessages();
-  await measureIngestion('usage', messages, {});
+  const batches = randomBatches();
+  await measureIngestion('usage', batches, {});
   const collector = await listenForDatagrams();
-  await measureIngestion('usage and IPFIX', messages, { ipfix: [collector.target] });
+  await measureIngestion('usage and IPFIX', batches.slice(0, batches.length / 5), { ipfix: [collector.target] });
   collector.close();
   await withStore(async (url, database, store) => {
     await fillMarch(database, store);

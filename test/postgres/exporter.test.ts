@@ -22,7 +22,9 @@ async function start(settings: object = {}, tokens?: Tokens) {
   onTestFinished(() => exporter.stop());
   const callsAs = (token?: string) => {
     const client = new RpcClient({ address: exporter.address, token });
-    onTestFinished(() => client.close());
+    onTestFinished(() => {
+      client.close();
+    });
     return client.calls(UsageServiceService);
   };
   const metric = async (name: string) => {
@@ -81,7 +83,7 @@ it('stores, counts and exports a report once, and withholds what is private', as
   const sent = () => Buffer.concat(collector.datagrams).toString('latin1');
   await expect.poll(sent, PATIENCE).toContain('\xc0\x00\x02\x4d');
   expect(sent()).toMatch(/calls\/zoom.*private/s);
-  expect(sent()).not.toMatch(/lock|august|\xc0.\x02\x63/s);
+  for (const secret of ['lock', 'august', '\xc0\x00\x02\x63']) expect(sent()).not.toContain(secret);
   expect(await exporter.metrics()).not.toMatch(/isp|mirror|"lock|august/);
 });
 

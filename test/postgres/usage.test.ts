@@ -107,6 +107,7 @@ it.each(readdirSync(FIXTURES).filter((name) => name.startsWith('usage-')))(
       ],
       losses: [{ probe: 'mirror', droppedPackets: 9 }],
     });
+    expect(await bytesOf(store, 'subscriber')).toBe(await bytesOf(store, 'subscriber', 'hour'));
     const { rows } = await store.quality({ subscriber: '', services: [], poorOnly: true, limit: 0 });
     expect(rows).toMatchObject([{ subscriber: 'isp/ann', side: 'home', cause: 'loss', poorHomeSeconds: 59 }]);
   },

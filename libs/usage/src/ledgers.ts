@@ -39,6 +39,7 @@ export const USAGE: Ledger = {
   values: ['bytes_up', 'bytes_down', 'packets', 'flows'],
   rollups: [
     { table: 'usage_services_hourly', grain: 'hour', keys: ['service', 'application', 'evidence'] },
+    { table: 'usage_subscribers_monthly', grain: 'month', keys: ['subscriber', 'evidence'] },
     { table: 'usage_subscribers_daily', grain: 'day', keys: ['subscriber', 'evidence'] },
     ...byCalendar('usage', USAGE_KEYS),
   ],

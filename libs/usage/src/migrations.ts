@@ -1,4 +1,4 @@
-/** Only ever append. test/postgres/fixtures holds a dump of each version, which must always open. */
+/** Only ever append. test/postgres/fixtures holds dumps of earlier versions, which must always open. */
 export const MIGRATIONS = [
   `
   create table usage_settings (time_zone text not null);
@@ -84,5 +84,11 @@ export const MIGRATIONS = [
   create index on quality_daily (start);
   create index on quality_monthly (start);
   create index on loss_hourly (start);
+  `,
+  `
+  create table usage_subscribers_monthly (like usage_subscribers_daily including indexes) with (fillfactor = 70);
+  insert into usage_subscribers_monthly
+  select subscriber, start, evidence, sum(bytes_up), sum(bytes_down), sum(packets), sum(flows)
+  from usage_monthly group by subscriber, start, evidence;
   `,
 ];

@@ -2,8 +2,8 @@ import type { Database, Queryable } from '@flowsieve/database';
 import { type Ledger, LEDGERS, type Rollup } from './ledgers.ts';
 import { lock, startOf, sumsOf } from './sql.ts';
 
-/** Keeps a transaction to seconds, also after a long backlog. */
-const FOLD_ROWS = 500_000;
+/** Bounds a transaction after a long backlog. */
+const FOLD_ROWS = 2_000_000;
 const DELETE_ROWS = 100_000;
 const TIME_ZONE = '(select time_zone from usage_settings)';
 
@@ -27,7 +27,7 @@ export async function fold(database: Database): Promise<boolean> {
     const columns = ['start', ...keys].join();
     const [{ count }] = await database.transaction(async (transaction) => {
       await lock(transaction, 'upkeep');
-      await transaction.execute(`set local work_mem = '64MB'; set local jit = off`);
+      await transaction.execute(`set local work_mem = '128MB'; set local jit = off`);
       return transaction.query<{ count: number }>(
         `with moved as (
            delete from ${journal} where ctid = any (array (select ctid from ${journal} limit ${FOLD_ROWS})) returning *
@@ -47,10 +47,14 @@ export async function fold(database: Database): Promise<boolean> {
   return most === FOLD_ROWS;
 }
 
+/** Zone arithmetic is slow, so it is done once for each hour. Rows in the index's order share its pages. */
 function addTo({ values }: Ledger, { table, grain, keys }: Rollup, source: string): string {
   const start = grain === 'hour' ? 'start' : startOf(grain, 'start', TIME_ZONE);
+  const buckets = `select start, ${start} as bucket from (select distinct start from ${source}) as hours offset 0`;
+  const order = [keys[0], 'bucket', ...keys.slice(1)].join();
   return `insert into ${table} as old (start, ${keys.join()}, ${values.join()})
-    select ${start}, ${keys.join()}, ${sumsOf(values)} from ${source} group by 1, ${keys.join()}
+    select bucket, ${keys.join()}, ${sumsOf(values)} from ${source} join (${buckets}) as buckets using (start)
+    group by ${order} order by ${order}
     on conflict (start, ${keys.join()})
     do update set ${values.map((value) => `${value} = old.${value} + excluded.${value}`).join()}`;
 }

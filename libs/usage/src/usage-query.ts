@@ -4,7 +4,7 @@ import type { QueryUsageRequest, UsageRow } from '@flowsieve/proto/usage';
 import { ledgerRows, queryAtMost } from './ledger-rows.ts';
 import { Evidence, type Grain, USAGE } from './ledgers.ts';
 import type { Calendar, ResolvedPeriod } from './period.ts';
-import { Parameters } from './sql.ts';
+import { Parameters, sumsOf } from './sql.ts';
 
 /** About 200 MB in the exporter. */
 const MAX_ROWS = 500_000;
@@ -31,7 +31,13 @@ export async function queryUsage(
   // Another zone's days are summed from hours.
   const coarsest = grain && timeZone !== calendar.timeZone ? 'hour' : (grain ?? 'month');
   const selection = { period, keys: [...dimensions, 'evidence'], grain: coarsest, subscriber, services };
-  const rows = ledgerRows(USAGE, selection, parameters);
+  const entries = ledgerRows(USAGE, selection, parameters);
+  // Many days make one row here, and four plain sums over them cost half of what the final ones would.
+  const keys = selection.keys.join();
+  const isDense = !grain && !dimensions.includes('service');
+  const rows = isDense
+    ? `(select ${keys}, ${sumsOf(USAGE.values)} from ${entries} group by ${keys}) as summed`
+    : entries;
   if (grain) await transaction.query(`select set_config('timezone', $1, true)`, [timeZone]);
   const bucket = grain === 'hour' ? 'start' : `date_trunc('${grain}', start)`;
   const columns = [...(grain ? [`to_char(${bucket}, '${TIME_FORMATS[grain]}') as time`] : []), ...dimensions];

@@ -3,7 +3,7 @@ import type { Host } from '@flowsieve/runtime';
 import type { UsageStore } from '@flowsieve/usage';
 
 /** A longer pause sums more reports into each write of a rollup, but leaves more of the journal for queries to read. */
-const PAUSE_MILLISECONDS = 15_000;
+const PAUSE_MILLISECONDS = 30_000;
 
 /** Folds the journals and deletes what is past its retention, until the service stops. */
 export function keepUp(store: UsageStore, host: Host): void {
