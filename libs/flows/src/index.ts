@@ -1,4 +1,4 @@
-export { CaptureFlows, type ReadingOptions, type ReportReader } from './capture-flows.ts';
+export { CaptureFlows, type ReportReader } from './capture-flows.ts';
 export { CapturePackets } from './capture-packets.ts';
 export type { EndReason, FlowReport, ReportKind } from './flow-report.ts';
 export { DEFAULT_MAX_FLOWS, TrackerCounters, type TrackerOptions } from './tracker-options.ts';
@@ -21,4 +21,4 @@ export { type PackedReports, packReports, unpackReports } from './packed-reports
 export type { PacketObserver } from './packet-observer.ts';
 export { NOT_FOUND } from './slot-table.ts';
 export { PlannedSubscribers } from './subscribers/planned-subscribers.ts';
-export { NO_OWNER, type Shard, type SubscriberPlan } from './subscribers/subscriber-plan.ts';
+export { NO_OWNER, type SubscriberPlan } from './subscribers/subscriber-plan.ts';

@@ -51,11 +51,11 @@ export class Prototypes {
     rows.forEach((row, index) => {
       batch.set(embeddings.subarray(row * width, (row + 1) * width), index * width);
     });
-    const products = tf.tidy(() => {
+    tf.tidy(() => {
       const vectors = tf.tensor2d(batch.subarray(0, rows.length * width), [rows.length, width]);
-      return tf.max(tf.matMul(vectors, columns), 1).dataSync();
+      const products = tf.max(tf.matMul(vectors, columns), 1).dataSync();
+      rows.forEach((row, index) => (cosines[row] = products[index] / lengthOf(batch, index * width, width)));
     });
-    rows.forEach((row, index) => (cosines[row] = products[index] / lengthOf(batch, index * width, width)));
   }
 
   private columnsOf(output: number): Tensor {

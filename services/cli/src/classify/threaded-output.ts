@@ -12,7 +12,7 @@ const MAX_UNANSWERED = 48;
 /** `openOutput` on a thread of its own, so that the models and the printer use a second core. */
 export function openThreadedOutput(settings: OutputSettings, write: Write): FlowOutput {
   const worker = new Worker(new URL('output-thread.cjs', import.meta.url), { workerData: settings });
-  const answers = on(worker, 'message') as AsyncIterator<[Uint8Array | string], never>;
+  const answers = on(worker, 'message') as AsyncIterator<(Uint8Array | string)[], never>;
   // The process may end without `finish`, if no capture could be read.
   worker.unref();
   let unanswered = 0;
