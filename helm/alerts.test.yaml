@@ -204,3 +204,12 @@ tests:
       - expr: *firing
         eval_time: 15m
         exp_samples: [{ labels: '{alertname="FlowsieveModelNotLoaded", namespace="ill"}', value: 1 }]
+
+  - interval: 1m
+    input_series:
+      - { series: 'flowsieve_trainer_runs_total{namespace="ill", outcome="failed"}', values: 0x5 1x30 }
+      - { series: 'flowsieve_trainer_runs_total{namespace="well", outcome="refused"}', values: 0x5 1x30 }
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 30m
+        exp_samples: [{ labels: '{alertname="FlowsieveTrainingFailed", namespace="ill"}', value: 1 }]

@@ -145,3 +145,9 @@ groups:
         annotations:
           summary: A pod could not load the promoted models, and serves earlier ones.
           description: Its log says why. Upgrade it, or run flowsieve models rollback.
+      - alert: FlowsieveTrainingFailed
+        expr: sum by (namespace) (increase(flowsieve_trainer_runs_total{outcome="failed"}[6h])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: A training run failed, so the models are not following the traffic.
+          description: The trainer's log says why. The promoted models go on serving.

@@ -58,7 +58,6 @@ settings:
   probeId: demo
   paced: true
   loop: true
-  stateDir: /tmp
   # So few flows need all to be checked against the models.
   sampleShare: 1
   {{- else if eq $component "service-classifier" }}

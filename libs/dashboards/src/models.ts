@@ -62,6 +62,19 @@ export const models: Board = {
       queries: { '{{basis}}': rate('classified_flows_total', { by: 'basis' }) },
     },
     {
+      title: 'Training runs',
+      description: "By outcome, over a day. The trainer's log gives each one's reason.",
+      unit: 'none',
+      isStacked: true,
+      queries: { '{{outcome}}': `round(sum by (outcome) (increase(${series('trainer_runs_total')}[1d])))` },
+    },
+    {
+      title: "The trainer's sample",
+      description: 'Rule-labelled flows to learn from, and unknown ones to group.',
+      unit: 'short',
+      queries: { '{{kind}}': `max by (kind) (${series('trainer_sample_flows')})` },
+    },
+    {
       title: 'Model versions in use',
       description: 'The oldest that any pod of each kind serves. One that stays behind could not load the new set.',
       unit: 'none',
