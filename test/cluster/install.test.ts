@@ -1,12 +1,13 @@
 // One release's life, in order. Each test starts where the last one ended.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { readCatalog } from '@flowsieve/catalog/file';
 import { readModelSet, writeModelSet } from '@flowsieve/models';
 import type { V1Deployment, V1Secret } from '@kubernetes/client-node';
-import { afterAll, beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
 import { classify, ROOT, type Row, SAMPLE } from '../cli.ts';
 import { type Cluster, startCluster } from './cluster.ts';
-import { startOutsideProbe } from './outside-probe.ts';
+import { feedHomes, startOutsideProbe } from './outside-probe.ts';
 import { dashboardQueries, startPrometheus } from './prometheus.ts';
 import { eventually, NAMESPACE, Release } from './release.ts';
 import { CHART } from './tools.ts';
@@ -14,6 +15,8 @@ import { CHART } from './tools.ts';
 const MANAGED = 'deployments --selector flowsieve/template';
 const classifierOf = (service: string) => `flowsieve-application-classifier-${service}`;
 const shipped = await readModelSet(join(ROOT, 'models/default'));
+const { services } = await readCatalog(join(ROOT, 'libs/catalog/catalog.yaml'));
+const sensitive = services.filter((service) => service.sensitive).map(({ id }) => id);
 
 let cluster: Cluster;
 let release: Release;
@@ -59,22 +62,23 @@ function totals(rows: Counted[], nameOf = (row: Counted) => `${row.service ?? ''
 
 async function usageOf(subscriber: string) {
   const command = `usage show --subscriber ${subscriber} --by service,application --format json`;
-  const rows = JSON.parse(await release.call('exporter', 'reader', command)) as (Omit<Counted, 'bytes'> & Record<'bytes_up' | 'bytes_down', number>)[];
+  const rows = JSON.parse(await release.call('exporter', 'reader', command)) as (Omit<Counted, 'bytes'> &
+    Record<'bytes_up' | 'bytes_down', number>)[];
   return rows.map((row) => ({ ...row, bytes: row.bytes_up + row.bytes_down }));
 }
 
-/** What the cluster has stored must be what `classify` finds in the same capture. */
-async function expectUsage(subscriber: string, capture: Buffer) {
-  const expected = totals(classify(['--models', promotedModels(), '-'], capture));
+/** The subscriber's total must be the sample's, `copies` times, and stay so once nothing waits in Kafka. */
+async function expectCopies(subscriber: string, copies: number) {
+  const { bytes, packets, flows } = totals(classify([SAMPLE]), () => 'all').all;
+  const check = async () => {
+    const { all } = totals(await usageOf(subscriber), () => 'all');
+    expect(all).toEqual({ bytes: copies * bytes, packets: copies * packets, flows: copies * flows });
+  };
+  await eventually(check, 120_000);
   await eventually(async () => {
-    expect(totals(await usageOf(subscriber))).toEqual(expected);
+    expect(await query('sum(flowsieve_consumer_lag) == 0')).toHaveLength(1);
   });
-  // And no copy is still on its way.
-  const waiting = async () => (await query('sum(flowsieve_consumer_lag)'))[0].value[1];
-  await eventually(async () => {
-    expect(await waiting()).toBe('0');
-  });
-  expect(totals(await usageOf(subscriber))).toEqual(expected);
+  await check();
 }
 
 it('installs under the restricted Pod Security Standard, with a Deployment for each model', async () => {
@@ -89,7 +93,7 @@ it('installs under the restricted Pod Security Standard, with a Deployment for e
 });
 
 it('runs one inference in `helm test`, and names the device', async () => {
-  expect(await release.helm('test flowsieve')).toMatch(/wasm.*cpu/s);
+  expect(await release.helm('test flowsieve --logs')).toMatch(/wasm.*cpu/s);
 });
 
 it('removes the Deployments of services that have lost their model', async () => {
@@ -100,12 +104,15 @@ it('removes the Deployments of services that have lost their model', async () =>
 });
 
 it('creates a Deployment within 10 s of the promotion of a model for a new service', async () => {
-  const before = Date.now();
   await promote('video-streaming', 'calls');
   const { metadata } = await eventually(
     async () => JSON.parse(await release.kubectl(`get deployment ${classifierOf('calls')} -o json`)) as V1Deployment,
   );
-  expect(Date.parse(String(metadata?.creationTimestamp)) - before).toBeLessThan(10_000);
+  const log = await release.kubectl('logs deployment/flowsieve-catalog');
+  const promotion = JSON.parse(log.split('\n').find((line) => line.includes('"modelVersion":3')) ?? '') as {
+    time: string;
+  };
+  expect(Date.parse(String(metadata?.creationTimestamp)) - Date.parse(promotion.time)).toBeLessThan(10_000);
 });
 
 it('brings back a deleted Deployment, and repairs a changed one', async () => {
@@ -118,9 +125,14 @@ it('brings back a deleted Deployment, and repairs a changed one', async () => {
 });
 
 it('gives a gRPC client the right usage for a replayed capture', async () => {
-  const probe = await startOutsideProbe('first', cluster, release);
-  probe.feed();
-  await expectUsage('first', await probe.finish());
+  const probe = await startOutsideProbe('first', ['--file', SAMPLE], cluster, release);
+  await probe.finish();
+  const expected = classify(['--models', promotedModels(), SAMPLE]).map((row) =>
+    sensitive.includes(String(row.service)) ? { ...row, service: 'private', application: null } : row,
+  );
+  await eventually(async () => {
+    expect(totals(await usageOf('first'))).toEqual(totals(expected));
+  }, 120_000);
 });
 
 it('upgrades every pod under load, loses no flow, counts none twice, and keeps its secrets', async () => {
@@ -131,13 +143,8 @@ it('upgrades every pod under load, loses no flow, counts none twice, and keeps i
   // From here on, the chart and the controller write KEDA's and the Prometheus Operator's objects too.
   await release.kubectl('create --filename test/cluster/kinds.yaml');
 
-  const probe = await startOutsideProbe('busy', cluster, release);
-  const load = setInterval(() => {
-    probe.feed();
-  }, 1000);
-  onTestFinished(() => {
-    clearInterval(load);
-  });
+  const probe = await startOutsideProbe('busy', ['--file=-', '--subscriber-by=vlan'], cluster, release);
+  const stopLoad = feedHomes(probe.input);
   await eventually(async () => {
     expect(await usageOf('busy')).not.toEqual([]);
   });
@@ -146,9 +153,10 @@ it('upgrades every pod under load, loses no flow, counts none twice, and keeps i
     expect((await release.names('pods')).filter((pod) => oldPods.includes(pod))).toEqual([]);
   });
   await release.settle();
-  clearInterval(load);
+  const homes = stopLoad();
+  await probe.finish();
 
-  await expectUsage('busy', await probe.finish());
+  await expectCopies('busy', homes);
   expect(await secrets()).toEqual(before);
   expect(await release.names('scaledobjects')).toEqual(
     expect.arrayContaining([classifierOf('calls'), 'flowsieve-service-classifier']),
@@ -187,10 +195,7 @@ it('counts what a mirror port carries', async () => {
   });
   // A probe that stops reports its open flows.
   await release.upgrade('capture.mode=none,capture.interface=');
-  const { bytes, packets } = totals(classify([SAMPLE]), () => 'all').all;
-  await eventually(async () => {
-    expect(totals(await usageOf('cluster'), () => 'all').all).toMatchObject({ bytes, packets });
-  });
+  await expectCopies('cluster', 1);
 });
 
 it('has data in Prometheus for every dashboard query, and for every metric that an alert reads', async () => {

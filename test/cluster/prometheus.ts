@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { ROOT } from '../cli.ts';
 import type { Cluster } from './cluster.ts';
 import { NAMESPACE, type Release } from './release.ts';
-import { CHART } from './tools.ts';
+import { CHART, TOOLS } from './tools.ts';
 
 const ADDRESS = '127.0.0.1:9090';
 
@@ -24,7 +24,7 @@ export async function startPrometheus(
     .replace(/^( +)- role: pod\n/m, `$&$1  kubeconfig_file: ${folder}/kubeconfig\n`);
   writeFileSync(join(folder, 'prometheus.yaml'), `global: { scrape_interval: 5s }\n${settings}`);
   const flags = [`--config.file=${folder}/prometheus.yaml`, `--storage.tsdb.path=${folder}/prometheus`];
-  cluster.spawn(['prometheus', ...flags, `--web.listen-address=${ADDRESS}`]).stderr.resume();
+  cluster.spawn([`${TOOLS}/bin/prometheus`, ...flags, `--web.listen-address=${ADDRESS}`]).stderr.resume();
   return async (query) =>
     JSON.parse(
       await cluster.run(['promtool', 'query', 'instant', '-o', 'json', `http://${ADDRESS}`, query]),

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { KubernetesObject, V1Deployment, V1Pod, V1Secret } from '@kubernetes/client-node';
@@ -67,10 +68,11 @@ export class Release {
       expect(status?.containerStatuses?.[0].restartCount, metadata?.name).toBe(0);
   }
 
-  /** Saves one key of one of the release's Secrets, and returns the file. */
+  /** Saves one key of one of the release's Secrets, and returns the file. A Secret that changes would lock the tests out. */
   async secretFile(secret: string, key: string): Promise<string> {
-    const { data } = JSON.parse(await this.kubectl(`get secret flowsieve-${secret} --output json`)) as V1Secret;
     const path = join(this.cluster.folder, `${secret}.${key}`);
+    if (existsSync(path)) return path;
+    const { data } = JSON.parse(await this.kubectl(`get secret flowsieve-${secret} --output json`)) as V1Secret;
     await writeFile(path, Buffer.from(data?.[key] ?? '', 'base64'));
     return path;
   }
@@ -88,7 +90,10 @@ export class Release {
   /** For a failed test's output. */
   async describe(): Promise<string> {
     const logs = 'logs --selector app.kubernetes.io/name=flowsieve --prefix --tail 4 --ignore-errors';
-    return [await this.kubectl('get pods'), await this.kubectl(logs)].join('\n');
+    const complaints = (await this.kubectl(logs))
+      .split('\n')
+      .filter((line) => !/"level":"info"| INFO | LOG: /.test(line));
+    return [await this.kubectl('get pods'), ...complaints].join('\n');
   }
 }
 

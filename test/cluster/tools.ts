@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { ROOT } from '../cli.ts';
 
-const TOOLS = process.env.FLOWSIEVE_CLUSTER_TOOLS ?? '/var/tmp/flowsieve-cluster-tools';
+export const TOOLS = process.env.FLOWSIEVE_CLUSTER_TOOLS ?? '/var/tmp/flowsieve-cluster-tools';
 
 export const CHART = 'helm/flowsieve';
 /** Finds what scripts/install-cluster-tools.sh installs. */

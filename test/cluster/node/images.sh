@@ -50,10 +50,10 @@ flowsieve_image() {
   begin flowsieve
   add_user node 1000
   install -D "$(realpath "$(command -v node)")" "$root/usr/local/bin/node"
-  mapfile -t programs < <(xargs dpkg-query --listfiles <"$repository/docker/packages.txt" | grep -E '^(/usr)?/s?bin/.')
-  cp --parents -t "$root" "${programs[@]}"
+  mapfile -t libraries < <(xargs dpkg-query --listfiles <"$repository/docker/packages.txt" | grep -F .so.)
+  cp --parents -t "$root" "${libraries[@]}"
   "$repository/docker/install.sh" "$root/opt/flowsieve" >&2
-  add_libraries_of "$root/usr/local/bin/node" "${programs[@]}"
+  add_libraries_of "$root/usr/local/bin/node" "${libraries[@]}"
   finish --config.user 1000:1000 --config.entrypoint flowsieve --config.env PATH=/opt/flowsieve/bin:/usr/local/bin:/usr/sbin:/usr/bin
 }
 
