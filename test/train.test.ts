@@ -1,34 +1,18 @@
-import { clientHello, tlsRecords } from '@flowsieve/inspect/testing';
-import { Conversation, pcap, spaced } from '@flowsieve/packets/testing';
-import { type Evaluation, Random, type Reproduction } from '@flowsieve/training';
+import { pcap, spaced } from '@flowsieve/packets/testing';
+import type { Evaluation, Reproduction } from '@flowsieve/training';
 import { expect, inject, it } from 'vitest';
 import { classify, flowsieve, output, SAMPLE, scratchFolder } from './cli.ts';
+import { flowsOf, type Kind } from './made-up-traffic.ts';
 
 const BACKEND = ['--backend', inject('backend')];
 
-/** Each kind has its own sizes, where a negative one is from the server, and its own payload byte. */
 const KINDS = {
   'chat/signal': { name: 'chat.signal.org', sizes: [-90, 40, -40, 130, -60], fill: 0xff },
   'chat/viber': { name: 'www.viber.com', sizes: [-300, 700, -25, -25, 410], fill: 0x01 },
   'video-streaming/netflix': { name: 'www.netflix.com', sizes: [-1400, -1400, -1400, 200, -1400], fill: 0x80 },
 };
-type Kind = (typeof KINDS)[keyof typeof KINDS];
 
-function capture({ name, sizes, fill }: Kind, seed: number, flows = 20): Buffer {
-  const random = new Random(seed);
-  const conversations = Array.from({ length: flows }, (_, index) => {
-    const talk = new Conversation('192.168.1.2', 40_000 + index, `203.0.113.${index}`, 443);
-    const send = (size: number) =>
-      size > 0 ? talk.up(Buffer.alloc(size + random.below(3), fill)) : talk.down(Buffer.alloc(-size, fill));
-    return [
-      ...talk.handshake().slice(0, 1),
-      talk.up(tlsRecords(clientHello(name))),
-      ...sizes.map(send),
-      ...sizes.map(send),
-    ];
-  });
-  return pcap(spaced(conversations.flat()));
-}
+const capture = (kind: Kind, seed: number, flows = 20) => pcap(spaced(flowsOf(kind, seed, flows)));
 
 const inFolders = (seed: number, flows?: number) =>
   scratchFolder(

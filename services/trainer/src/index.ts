@@ -53,7 +53,7 @@ export const trainer = defineService({
       const { backend, trainSamples: samples } = settings;
       return { ...promoted, catalog, flows: sample.flows(), backend, samples, seed: randomInt(2 ** 31) };
     };
-    const workshop = new Workshop(host.stopping);
+    const workshop = new Workshop(host);
     const registry = new ModelClient(catalogApi);
     const learner = new Learner({ settings, snapshot, workshop, registry, store, host }, stored.runs);
     const groups = new Groups(sample, snapshot, workshop);

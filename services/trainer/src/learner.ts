@@ -95,7 +95,7 @@ export class Learner {
   }
 
   private async attempt(trigger: Trigger): Promise<Result> {
-    const { settings, snapshot, workshop, registry, host } = this.parts;
+    const { settings, snapshot, workshop, registry } = this.parts;
     const { version: oldVersion, ...input } = await snapshot();
     const flows = input.flows.filter(({ service }) => service !== null);
     const fresh = keptSince(lastJudged(this.runs), flows).length;
@@ -103,7 +103,6 @@ export class Learner {
       const reason = `too little data: ${fresh} new rule-labelled flows, and a scheduled run takes ${settings.trainMinFlows}`;
       return { outcome: 'too-little-data', reason, oldVersion };
     }
-    host.log.info({ trigger, flows: flows.length, oldVersion }, 'training');
     const attempt = await workshop.run('train', { ...input, flows });
     if ('lack' in attempt) return { outcome: 'too-little-data', reason: attempt.lack, oldVersion };
     const { models, device, objection, oldScore, newScore } = attempt;

@@ -12,6 +12,10 @@ const RETRY_HOURS = 1;
 /** Enough to learn from, with ten to judge by. */
 const NEW_LABEL_FLOWS = 50;
 const STANDARD_ERRORS = 2;
+/** Traffic that no model can learn must not keep the trainer at work all day. */
+const CHECKS_AFTER_RUN = 6;
+/** Only the latest, so that a good morning does not hide a bad afternoon. */
+const MAX_SCORED_FLOWS = 2000;
 
 export interface Situation {
   now: number;
@@ -41,8 +45,8 @@ export async function findTrigger(situation: Situation, settings: TrainerSetting
   // Someone has rolled back or promoted since, and that choice stands until the next scheduled run.
   if (judged && left.version !== version) return;
   if (hasNewLabel(keptSince(latest?.outcome === 'failed' ? latest : judged, labelled), models)) return 'new-label';
-  if (!hasEnough || !left.score) return;
-  return hasDropped(left.score, await situation.score(fresh), settings.trainOnDropPoints / 100)
+  if (!hasEnough || !left.score || hoursSince(judged) < (CHECKS_AFTER_RUN * settings.trainCheckSeconds) / 3600) return;
+  return hasDropped(left.score, await situation.score(fresh.slice(-MAX_SCORED_FLOWS)), settings.trainOnDropPoints / 100)
     ? 'accuracy'
     : undefined;
 }
@@ -69,8 +73,15 @@ function hasNewLabel(fresh: readonly KeptFlow[], models: ModelSet): boolean {
   return [...groupBy(fresh, labelOf).values()].some((own) => own.length >= NEW_LABEL_FLOWS && !isKnown(own[0]));
 }
 
-/** By at least `least`, and by more than chance. */
+/** By at least `least`, and by more than chance. Each service is compared with itself, so a new mix is no drop. */
 function hasDropped(before: HeldOutScore, now: HeldOutScore, least: number): boolean {
-  const variance = ({ right, flows }: HeldOutScore): number => (right * (1 - right)) / flows;
-  return before.right - now.right >= Math.max(least, STANDARD_ERRORS * Math.sqrt(variance(before) + variance(now)));
+  const varianceOf = ({ right, flows }: HeldOutScore): number => (right * (1 - right)) / flows;
+  let [drop, variance] = [0, 0];
+  for (const [service, is] of Object.entries(now.services)) {
+    if (!Object.hasOwn(before.services, service)) continue;
+    const [was, share] = [before.services[service], is.flows / now.flows];
+    drop += share * (was.right - is.right);
+    variance += share ** 2 * (varianceOf(was) + varianceOf(is));
+  }
+  return drop >= Math.max(least, STANDARD_ERRORS * Math.sqrt(variance));
 }

@@ -3,7 +3,7 @@ import { type Backend, embeddingWidth, forward, type Model, shapeMatrices, weigh
 import type { Tensor, Tensor2D, Tensor4D } from '@tensorflow/tfjs-core';
 import { crossEntropySlope } from '../learning/cross-entropy.ts';
 import { type Batch, fit, type OnProgress } from '../learning/fit.ts';
-import { adamW } from '../learning/optimisers.ts';
+import { adamW, type Optimiser } from '../learning/optimisers.ts';
 import type { Random } from '../random.ts';
 import { augment } from '../shape/augment.ts';
 import { turnIntoOutlier } from '../shape/outliers.ts';
@@ -12,13 +12,17 @@ import { toTrace, toWindow } from '../shape/trace.ts';
 import { carryPrototypes } from './carry-prototypes.ts';
 import type { Memory } from './memories.ts';
 
-// Chosen by leaving households out of the training data. docs/learning.md has the comparison.
+// Chosen by leaving households out of the training data.
 const PEAK_RATE = 0.001;
+/** A new output starts from nothing, so it learns as fast as a new network does. */
+const NEW_OUTPUT_RATE = 0.02;
 const MEMORY_SHARE = 0.7;
 /** A softmax hides the small logits, which the confidence rests on, so the logits are held in place too. */
-const LOGIT_WEIGHT = 0.3;
+const LOGIT_WEIGHT = 0.15;
 const UNVARIED_SHARE = 0.3;
+/** Of the memories, and of the real flows. A few real flows cannot outweigh many look-alikes that are "none of these". */
 const OUTLIER_SHARE = 0.15;
+const REAL_OUTLIER_SHARE = 0.05;
 /** Below the logits that a model gives to wrong labels. */
 const NEW_OUTPUT_BIAS = -2;
 
@@ -45,7 +49,7 @@ export async function adaptModel(
     const drift = tf.mul(tf.sub(logits, before), LOGIT_WEIGHT / batch.shape[0]);
     return tf.add(crossEntropySlope(backend, logits, tf.softmax(before)), drift);
   };
-  const drawReal = lessonBatches(backend, lesson, random);
+  const drawReal = lessonBatches(backend, lesson, REAL_OUTLIER_SHARE, random);
   const drawBatch = (size: number): Batch<PacketWindow> => {
     const length = Math.round(size * MEMORY_SHARE);
     const real = drawReal(size - length);
@@ -64,7 +68,7 @@ export async function adaptModel(
     start,
     samples: lesson.samples,
     batchSize: BATCH_SIZE,
-    optimiser: adamW(PEAK_RATE, 0),
+    optimiser: hasteningNewOutputs(old, labels),
     drawBatch,
   };
   const weights = await fit(backend, plan, random, onProgress).finally(() => {
@@ -82,6 +86,20 @@ function drawMemory(memories: readonly Memory[], rows: number, random: Random): 
     turnIntoOutlier(trace, toTrace(random.pick(memories).window), rows, random);
   augment(trace, rows, random);
   return toWindow(trace);
+}
+
+function hasteningNewOutputs(old: Model, labels: Model['labels']): Optimiser {
+  const step = adamW(PEAK_RATE, 0);
+  const headLength = (embeddingWidth(old.layers) + 1) * labels.length;
+  const isNew = labels.map((label) => !old.labels.includes(label));
+  return (weights, gradient, progress) => {
+    const head = weights.subarray(-headLength);
+    const before = head.slice();
+    step(weights, gradient, progress);
+    before.forEach((value, at) => {
+      if (isNew[at % labels.length]) head[at] = value + ((head[at] - value) * NEW_OUTPUT_RATE) / PEAK_RATE;
+    });
+  };
 }
 
 /** The weights of the same network with these outputs. A new one starts out silent. */

@@ -19,7 +19,8 @@ const ROUNDS = 300;
 const RANDOM_STARTS = 3000;
 const MAX_REAL_STARTS = 3000;
 
-/** One for each prototype, by hill climbing. `real` windows only give the search better places to start from. */
+/** One for each prototype, by hill climbing. Starting from the site's `real` windows puts memories beside them, where
+ * learning would do most harm: without that, a model forgets ten times as much. */
 export async function recall(
   backend: Backend,
   model: Model,

@@ -8,9 +8,11 @@ import { APPLICATION_RECIPE, type Lesson, SERVICE_RECIPE } from './shape-model.t
 export const MIN_FLOWS_PER_LABEL = 10;
 /** The service model's samples, from random weights and from a trained model. */
 const FROM_SCRATCH = { perFlow: 350, least: 50_000, most: 3_000_000 };
-const FROM_MODELS = { perFlow: 200, least: 60_000, most: 1_000_000 };
+const FROM_MODELS = { perFlow: 200, least: 200_000, most: 1_000_000 };
 /** Of the service model's samples, for an application model with all of the flows. Smaller ones get fewer. */
 const APPLICATION_SAMPLE_SHARE = 0.5;
+/** When adapting. Fewer steps do not move a trained model to a new application. */
+const LEAST_APPLICATION_SAMPLES = 40_000;
 
 interface Lessons {
   service: Lesson;
@@ -52,7 +54,7 @@ export function planLessons(
       recipe: APPLICATION_RECIPE,
       known: onlySeen(known),
       strangers,
-      samples: share * samples,
+      samples: Math.max(share * samples, old ? Math.min(samples, LEAST_APPLICATION_SAMPLES) : 0),
     });
   }
   return { service: { recipe: SERVICE_RECIPE, known: onlySeen(services), strangers: [], samples }, applications };

@@ -86,7 +86,7 @@ export async function trainShapeModel(
     samples: lesson.samples,
     batchSize: BATCH_SIZE,
     optimiser: adamW(PEAK_RATE, WEIGHT_DECAY),
-    drawBatch: lessonBatches(backend, lesson, random),
+    drawBatch: lessonBatches(backend, lesson, OUTLIER_SHARE, random),
   };
   const model: Model = {
     side,
@@ -110,12 +110,21 @@ export function windowsOf(examples: readonly Example[]): PacketWindow[] {
 }
 
 /** The outputs are the lesson's labels in order, then "none of these". */
-export function lessonBatches(backend: Backend, lesson: Lesson, random: Random): (size: number) => Batch<PacketWindow> {
-  const draw = createDraw(lesson, random);
+export function lessonBatches(
+  backend: Backend,
+  lesson: Lesson,
+  outlierShare: number,
+  random: Random,
+): (size: number) => Batch<PacketWindow> {
+  const draw = createDraw(lesson, outlierShare, random);
   return (length) => labelledBatch(backend, Array.from({ length }, draw), lesson.known.size + 1, LABEL_SMOOTHING);
 }
 
-function createDraw({ recipe, known, strangers }: Lesson, random: Random): () => Draw<PacketWindow> {
+function createDraw(
+  { recipe, known, strangers }: Lesson,
+  outlierShare: number,
+  random: Random,
+): () => Draw<PacketWindow> {
   const none = known.size;
   const targets = new Map(
     [...known.values()].flatMap((examples, target) => examples.map((example) => [example, target])),
@@ -135,7 +144,7 @@ function createDraw({ recipe, known, strangers }: Lesson, random: Random): () =>
     const trace = toTrace(windowOf(example));
     let target = targets.get(example) ?? none;
     // Only an opening is regular enough for a disturbed one to be no longer of its kind.
-    if (target !== none && trace.offset === 0 && random.chance(OUTLIER_SHARE)) {
+    if (target !== none && trace.offset === 0 && random.chance(outlierShare)) {
       turnIntoOutlier(trace, toTrace(windowOf(drawKnown())), recipe.side, random);
       target = none;
     }

@@ -6,6 +6,7 @@ import {
   compare,
   evaluateWithoutRules,
   type Evaluation,
+  type Figures,
   MIN_HELD_OUT,
   type OnStepProgress,
   Random,
@@ -65,6 +66,13 @@ async function group({ backend, models, flows }: JobInput, onProgress: OnStepPro
   });
 }
 
-function summarise({ service: { flows, by_flows } }: Evaluation): HeldOutScore {
-  return { flows, right: by_flows.right, wrong: by_flows.wrong };
+function summarise({ service }: Evaluation): HeldOutScore {
+  const scoreOf = ({ flows, by_flows: { right, wrong } }: Figures): HeldOutScore => ({
+    flows,
+    right,
+    wrong,
+    services: {},
+  });
+  const services = Object.entries(service.labels).map(([id, figures]) => [id, scoreOf(figures)] as const);
+  return { ...scoreOf(service), services: Object.fromEntries(services) };
 }

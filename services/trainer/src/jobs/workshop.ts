@@ -2,6 +2,7 @@ import { fork } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { FlowsieveError } from '@flowsieve/errors';
 import type { JobProgress } from '@flowsieve/proto/trainer';
+import type { Host } from '@flowsieve/runtime';
 import pLimit from 'p-limit';
 import type { JobInput, JOBS } from './work.ts';
 import type { JobName, WorkerMessage } from './worker.ts';
@@ -15,11 +16,11 @@ const WORKER = 'trainer-worker.cjs';
 export class Workshop {
   /** Undefined while it is idle. */
   progress: JobProgress | undefined;
-  private readonly stopping: AbortSignal;
+  private readonly host: Host;
   private readonly inTurn = pLimit(1);
 
-  constructor(stopping: AbortSignal) {
-    this.stopping = stopping;
+  constructor(host: Host) {
+    this.host = host;
   }
 
   run<Name extends JobName>(name: Name, input: JobInput): Promise<JobResult<Name>> {
@@ -33,8 +34,9 @@ export class Workshop {
     const worker = fork(fileURLToPath(new URL(WORKER, import.meta.url)), {
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
-      signal: this.stopping,
+      signal: this.host.stopping,
     });
+    this.host.log.info({ job: name, flows: input.flows.length, worker: worker.pid }, 'started a job');
     return new Promise((resolve, reject) => {
       worker.on('message', (message: WorkerMessage) => {
         if ('progress' in message) this.progress = message.progress;

@@ -1,9 +1,10 @@
 // Trains without labels on every other capture of a network, and scores the rest with names hidden. Then the other way round.
-import { execFileSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 import { RuleSet } from '@flowsieve/catalog';
 import { percent, textTable } from '@flowsieve/export';
 import { CaptureFlows } from '@flowsieve/flows';
@@ -14,7 +15,7 @@ import { FLOWSIEVE } from './programs.ts';
 
 const [siteFolder, knownFolder, ...trainOptions] = process.argv.slice(2);
 if (!knownFolder) {
-  console.error('usage: npx tsx bench/on-site.ts NEW_NETWORK_DIR KNOWN_NETWORK_DIR [TRAIN_OPTION...]');
+  console.error('usage: npm run bench:learning -- NEW_NETWORK_DIR KNOWN_NETWORK_DIR [TRAIN_OPTION...]');
   process.exit(2);
 }
 
@@ -25,7 +26,7 @@ const known = await findLabelledCaptures([knownFolder], catalog);
 const halves = [0, 1].map((half) => site.filter((_, index) => index % 2 === half));
 
 const startedAt = performance.now();
-const trained = [await train(halves[0]), await train(halves[1])];
+const trained = await Promise.all(halves.map(train));
 const seconds = (performance.now() - startedAt) / 1000;
 const onSite = [await sideBySide(halves[1], trained[0]), await sideBySide(halves[0], trained[1])];
 const onKnown = [await sideBySide(known, trained[0]), await sideBySide(known, trained[1])];
@@ -36,14 +37,14 @@ const rows = Object.entries({ 'new network': onSite, 'known networks': onKnown }
   ),
 );
 const header = ['', 'RIGHT', 'AFTER', 'WRONG', 'AFTER', 'FEWER MISSED', 'APPLICATION RIGHT', 'AFTER', 'WRONG', 'AFTER'];
-console.log(`${textTable([header, ...rows], 'l')}\nBoth trainings took ${seconds.toFixed(0)} s.`);
+console.log(`${textTable([header, ...rows], 'l')}\nThe two trainings, side by side, took ${seconds.toFixed(0)} s.`);
 
 /** Captures that are named one by one have no labels file. */
 async function train(captures: LabelledCapture[]): Promise<ModelSet> {
   const out = mkdtempSync(join(tmpdir(), 'flowsieve-bench-'));
   try {
     const paths = captures.map(({ path }) => path);
-    execFileSync(process.execPath, [FLOWSIEVE, 'train', ...paths, '--out', out, ...trainOptions]);
+    await promisify(execFile)(process.execPath, [FLOWSIEVE, 'train', ...paths, '--out', out, ...trainOptions]);
     return await readModelSet(out);
   } finally {
     rmSync(out, { recursive: true });
