@@ -6,8 +6,12 @@ import { searchFor } from './search.ts';
 
 const DAY_MS = 86_400_000;
 const SILENCE = 'a long silence';
-/** Of steps between two labels, so that those fall on round times. */
-const ROUND_COUNTS = [1, 2, 5, 10, 15, 30, 60, 120];
+/** Between two labels, so that those fall on round times. */
+const ROUND_MS = [
+  ...[10, 20, 50, 100, 200, 500],
+  ...[1000, 60_000].flatMap((unit) => [1, 2, 5, 10, 15, 30].map((count) => count * unit)),
+  ...[1, 2, 3, 6, 12, 24].map((hours) => hours * 3_600_000),
+];
 
 /** ECharts escapes the names and values in its own tooltips, so none here has a formatter that writes markup. */
 function barOption(unit: Unit, series: readonly Series[], look: object, xAxis: object): EChartsCoreOption {
@@ -88,7 +92,7 @@ export function drawTimeline({ stepMs, times, series }: Timeline, title: string)
   };
   const labelsAt = (width: number): ((index: number) => boolean) => {
     const least = (times.length * (8 * (to - from) + 30)) / width;
-    const every = stepMs * (ROUND_COUNTS.find((count) => count >= least) ?? Math.ceil(least));
+    const every = ROUND_MS.find((ms) => ms >= least * stepMs && ms % stepMs === 0) ?? stepMs * Math.ceil(least);
     return (index) => {
       const time = times[index];
       return time !== null && (time % every === 0 || times[index - 1] === null);

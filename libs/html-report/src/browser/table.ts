@@ -71,8 +71,8 @@ export function drawTable({ columns, rows, main }: Table): HTMLElement {
 }
 
 function statusOf(matching: number, listed: number, { rowName, total }: NonNullable<Table['main']>): string {
-  const all =
-    listed < total ? `the largest ${format(listed)} of ${format(total)} ${rowName}` : `${format(total)} ${rowName}`;
+  const counted = `${format(total)} ${total === 1 ? rowName.replace(/s$/, '') : rowName}`;
+  const all = listed < total ? `the largest ${format(listed)} of ${counted}` : counted;
   return matching < listed ? `${format(matching)} found in ${all}` : all;
 }
 

@@ -12,7 +12,7 @@ export function qualityCard(services: readonly ServiceTraffic[], tones: ServiceT
     title: "Quality against each service's needs",
     note:
       'The mean round trip, and the jitter and loss of the worse direction, each beside the most that the service bears. ' +
-      'A flow is judged only if enough of it was measured. Home and network are the two sides of the capture point.',
+      'These cover all flows, but one is judged only where enough of it was measured. Home and network are the two sides of the capture point.',
     figures: [
       {
         kind: 'table',

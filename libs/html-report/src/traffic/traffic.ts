@@ -35,9 +35,9 @@ export class Traffic {
   readonly services = new Map<string, ServiceTraffic>();
   readonly bases = new Map<Basis | null, Usage>();
   readonly devices = new Devices();
-  /** For the tracker's `observers`. */
-  readonly slices = new FlowSlices();
   readonly timeSteps = new TimeSteps();
+  /** For the tracker's `observers`. */
+  readonly slices = new FlowSlices(this.timeSteps);
   readonly largestFlows = new Largest<LabelledFlow>(LISTED_FLOWS);
   startMs = Infinity;
   endMs = -Infinity;
@@ -71,7 +71,7 @@ export class Traffic {
     this.endMs = Math.max(this.endMs, report.end / 1000);
 
     if (!report.quality) return;
-    report.quality.forEach((sum, index) => (own.quality[index] += sum));
+    for (let index = 0; index < QUALITY_LENGTH; index++) own.quality[index] += report.quality[index];
     const judgement = flow.service && judgeQuality(report.quality, flow.service.needs);
     if (judgement) own.verdicts[judgement.poorSide ?? 'good']++;
   }
