@@ -90,7 +90,9 @@ try {
     '--loop',
     ...(values['hide-names'] ? ['--hide-names'] : []),
   ]);
-  const cost = await timed(probe, () => sleep(seconds * 250));
+  const cost = await timed(probe, async () => {
+    while ((await probe.metric('flowsieve_capture_packets_total')) < copies * size.packets) await sleep(500);
+  });
   addRow('capture', (await probe.metric('flowsieve_capture_packets_total')) / size.packets, cost);
   await probe.stop();
   await cluster.drained();

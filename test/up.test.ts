@@ -19,7 +19,10 @@ async function up(...flags: string[]): Promise<ServiceProcess> {
 /** Bytes by the first column. */
 function usage({ address }: ServiceProcess, by: string): Record<string, number> {
   const csv = output(['usage', `--by=${by}`, '--from=2000-01', '--format=csv', `--server=${address}`]);
-  const [header, ...rows] = csv.trim().split('\n').map((line) => line.split(','));
+  const [header, ...rows] = csv
+    .trim()
+    .split('\n')
+    .map((line) => line.split(','));
   return Object.fromEntries(rows.map((row) => [row[0] || 'unknown', Number(row[header.indexOf('bytes')])]));
 }
 
@@ -50,7 +53,9 @@ test('watch shows a pipe’s verdicts under the subscribers of a file that chang
   await once(watch.stderr, 'data');
   const request = (port: number): Buffer => {
     const web = new Conversation('100.64.0.1', port, '203.0.113.9', 80);
-    return pcap(spaced([...web.handshake(), web.up('GET / HTTP/1.1\r\nHost: www.netflix.com\r\n\r\n')], Date.now() * 1000));
+    return pcap(
+      spaced([...web.handshake(), web.up('GET / HTTP/1.1\r\nHost: www.netflix.com\r\n\r\n')], Date.now() * 1000),
+    );
   };
   const replace = (text: string): void => {
     writeFileSync(`${homes}.new`, text);
@@ -59,7 +64,12 @@ test('watch shows a pipe’s verdicts under the subscribers of a file that chang
 
   writer.write(request(40001));
   await expect.poll(() => lines, SOON).toContain('local/ana');
-  expect(JSON.parse(lines)).toMatchObject({ kind: 'early', service: 'video-streaming', application: 'netflix', dscp: 26 });
+  expect(JSON.parse(lines)).toMatchObject({
+    kind: 'early',
+    service: 'video-streaming',
+    application: 'netflix',
+    dscp: 26,
+  });
   replace('subscriber,prefix\nbo,not an address\n');
   await expect.poll(() => service.log, SOON).toContain('line 2: prefix');
   replace('subscriber,prefix\nbo,100.64.0.1\n');

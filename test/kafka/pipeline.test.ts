@@ -199,6 +199,17 @@ test('malformed and wrongly signed messages go to the dead letters, and block no
   }
 });
 
+test('a dead letter counts once its probe is registered and it is sent again', async () => {
+  await cluster.replay('late', [FILE]);
+  await cluster.drained();
+  expect(await cluster.usage(['subscriber'], 'late')).toEqual([]);
+  const server = `--server=${cluster.catalog.address}`;
+  output(['probes', 'add', 'late', `--key-file=${cluster.file('probe.key')}`, server]);
+  expect(output(['resend-dead-letters', `--kafka-brokers=${kafka.broker}`])).toMatch(/unknown-probe +\d/);
+  await cluster.drained();
+  expect((await cluster.usage([], 'late')).map(bytesOf)).toEqual((await cluster.usage([], 'named')).map(bytesOf));
+});
+
 test('a service that is added through grpcurl labels traffic, with no restart', async () => {
   const call = (method: string, request: object) =>
     promisify(execFile)('grpcurl', [

@@ -1,12 +1,12 @@
 import type { KeyObject } from 'node:crypto';
-import type { Bus, Consumer, Message } from '@flowsieve/bus';
+import { type Bus, type Consumer, type Message, runsWithin } from '@flowsieve/bus';
 import type { Origin } from '@flowsieve/proto/reports';
 import type { Host } from '@flowsieve/runtime';
+import { deadLetter } from './dead-letters.ts';
 import { type FlowBatch, readLabelled } from './labelled-batch.ts';
 import { Refusal } from './refusal.ts';
 import { nowMicroseconds } from './report-batch.ts';
 import { Unsealer } from './sealing.ts';
-import { MAX_MESSAGE_BYTES } from './signing.ts';
 import { DEAD_LETTER_TOPIC, LABELLED_TOPIC } from './topics.ts';
 
 const AGE_BUCKETS_SECONDS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30, 300, 3600];
@@ -16,6 +16,8 @@ interface Stage<Batch> {
   name: string;
   group: string;
   topic: string;
+  /** Messages are read and handled in runs of at most this size. */
+  maxRunBytes?: number;
   /** Throws a `Refusal` for a message that belongs with the dead letters. */
   read(message: Message): Batch[];
   /** If it throws, the batches come again. What it returns is produced before they count as consumed. */
@@ -28,7 +30,7 @@ export async function consumeStage<Batch extends { origin: Origin }>(
   host: Host,
   stage: Stage<Batch>,
 ): Promise<Consumer> {
-  const { name, group, topic } = stage;
+  const { name, group, topic, maxRunBytes = Number.MAX_SAFE_INTEGER } = stage;
   const { metrics } = host;
   const refused = metrics.counter('dead_letters_total', 'Messages that were refused', ['stage', 'reason']);
   const failures = metrics.counter('stage_failures_total', 'Batches that had to be handled again', ['stage']);
@@ -45,7 +47,7 @@ export async function consumeStage<Batch extends { origin: Origin }>(
 
   const handle = async (messages: Message[]): Promise<void> => {
     const refusals = new Map<Message, Refusal>();
-    const batches = messages.flatMap((message) => {
+    const read = (message: Message): Batch[] => {
       try {
         return stage.read(message);
       } catch (error) {
@@ -53,16 +55,21 @@ export async function consumeStage<Batch extends { origin: Origin }>(
         refusals.set(message, error);
         return [];
       }
-    });
-    const results = batches.length > 0 ? await stage.handle(batches) : [];
+    };
+    const results: Message[] = [];
+    const sentTimes: number[] = [];
+    for (const run of runsWithin(messages, maxRunBytes, ({ value }) => value.length)) {
+      const batches = run.flatMap(read);
+      if (batches.length > 0) results.push(...(await stage.handle(batches)));
+      for (const { origin } of batches) sentTimes.push(origin.sentAt);
+    }
     await bus.produce([...results, ...[...refusals].map(([message, refusal]) => deadLetter(message, refusal, group))]);
     for (const { reason, message } of refusals.values()) {
       refused.inc({ stage: name, reason });
       host.warn(`a message went to ${DEAD_LETTER_TOPIC}`, { topic, reason, cause: message });
     }
     consumed.inc({ stage: name }, messages.length);
-    for (const { origin } of batches)
-      age.observe({ stage: name }, Math.max(0, nowMicroseconds() - origin.sentAt) / 1e6);
+    for (const sentAt of sentTimes) age.observe({ stage: name }, Math.max(0, nowMicroseconds() - sentAt) / 1e6);
   };
   return bus.consume(group, topic, (messages) =>
     handle(messages).catch((error: unknown) => {
@@ -99,13 +106,4 @@ export async function consumeLabelled(bus: Bus, host: Host, sink: Sink): Promise
   });
   host.onStop(() => consumer.stop());
   host.readyWhen(group, () => consumer.isRunning);
-}
-
-/** The message stays as it was, so that it can be sent again once the cause is mended. */
-function deadLetter({ topic, value }: Message, { reason, message }: Refusal, group: string): Message {
-  return {
-    topic: DEAD_LETTER_TOPIC,
-    value: value.subarray(0, MAX_MESSAGE_BYTES),
-    headers: { reason, cause: message, topic, group },
-  };
 }

@@ -1,4 +1,6 @@
 export { consumeLabelled, consumeStage } from './consume.ts';
+export { resendDeadLetters } from './dead-letters.ts';
+export { withoutMatrices } from './encoded-reports.ts';
 export { type CarriedFlow, type FlowBatch, readLabelled, writeLabelled } from './labelled-batch.ts';
 export { Refusal } from './refusal.ts';
 export { type ProbeState, readReports, type ReceivedReports, ReportWriter } from './report-batch.ts';

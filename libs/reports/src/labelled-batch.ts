@@ -7,21 +7,23 @@ import {
   type LabelledReport,
   type LabelledService,
   type Origin,
-  type Report,
 } from '@flowsieve/proto/reports';
+import { ReportDecoder } from './encoded-reports.ts';
 import { decodeOrRefuse, requireValid } from './refusal.ts';
 import { checkOrigin, MAX_BATCH_REPORTS, MAX_REPORTS_BYTES } from './report-batch.ts';
 import { fromMessage } from './report-codec.ts';
-import { checkReport, sizeBound } from './report-limits.ts';
 import type { Unsealer } from './sealing.ts';
 import { signAsCluster, verifyCluster } from './signing.ts';
 
 /** Above a batch with no reports. */
 const BATCH_BYTES = 1024;
+/** Above a report's label. */
+const LABEL_BYTES = 128;
 
 /** A labelled flow, with what is needed to send it on unchanged. */
 export interface CarriedFlow extends LabelledFlow {
-  message: Report;
+  /** Its report, encoded. */
+  message: Uint8Array;
   position: number;
 }
 
@@ -36,9 +38,9 @@ export interface FlowBatch {
 
 export function writeLabelled(topic: string, batches: readonly FlowBatch[], clusterKey: Buffer): Message[] {
   const parts = batches.flatMap(({ probe, scope, origin, service, flows }) => {
-    const runs = runsWithin(flows, MAX_REPORTS_BYTES - BATCH_BYTES, ({ message }) => sizeBound(message));
+    const runs = runsWithin(flows, MAX_REPORTS_BYTES - BATCH_BYTES, sizeOf);
     return (runs.length > 0 ? runs : [[]]).map((run) => ({
-      size: run.reduce((sum, { message }) => sum + sizeBound(message), BATCH_BYTES),
+      size: run.reduce((sum, flow) => sum + sizeOf(flow), BATCH_BYTES),
       batch: {
         probe,
         scope,
@@ -55,26 +57,31 @@ export function writeLabelled(topic: string, batches: readonly FlowBatch[], clus
 
 /** Throws a `Refusal` for a message that is malformed or wrongly signed. What is not unsealed is `NO_ADDRESS`. */
 export function readLabelled(message: Message, clusterKey: Buffer, unsealer?: Unsealer): FlowBatch[] {
-  const { batches } = decodeOrRefuse(LabelledBatches, verifyCluster(message, clusterKey));
-  return batches.map((batch) => {
-    const read = readBatch(batch);
-    if (unsealer) unseal(read, unsealer);
-    return read;
-  });
+  const payload = verifyCluster(message, clusterKey);
+  const decoder = new ReportDecoder(payload);
+  return decodeOrRefuse(LabelledBatches, payload).batches.map((batch) => readBatch(batch, decoder, unsealer));
 }
 
-function readBatch(batch: LabelledBatch): FlowBatch {
+function sizeOf({ message }: CarriedFlow): number {
+  return message.length + LABEL_BYTES;
+}
+
+function readBatch(batch: LabelledBatch, decoder: ReportDecoder, unsealer: Unsealer | undefined): FlowBatch {
   const { probe, scope } = batch;
   const origin = checkOrigin(batch.origin);
   const service = batch.service ? fromServiceMessage(batch.service) : null;
+  const positions = batch.reports.reduce((count, { position }) => Math.max(count, position + 1), 0);
+  requireValid(positions <= MAX_BATCH_REPORTS, "a report's position");
+  const unseal = unsealer?.open(origin, positions);
   const flows = batch.reports.map((labelled): CarriedFlow => {
     const { report: message, position, applicationByModel } = labelled;
-    requireValid(message !== undefined && position < MAX_BATCH_REPORTS, 'a report');
-    checkReport(message);
+    const fields = decoder.decode(message);
     const basis = service && (labelled.basis as Basis);
     const application = labelled.application || null;
+    const report = fromMessage(fields, origin, scope, ruleOf(service, basis, applicationByModel ? null : application));
+    if (unseal && fields.sealedEnds.length > 0) Object.assign(report, unseal(fields.sealedEnds, position));
     return {
-      report: fromMessage(message, origin, scope, ruleOf(service, basis, applicationByModel ? null : application)),
+      report,
       service,
       confidence: service && labelled.confidence,
       basis,
@@ -90,17 +97,6 @@ function readBatch(batch: LabelledBatch): FlowBatch {
 function ruleOf(service: Service | null, basis: Basis | null, application: string | null): RuleMatch | undefined {
   if (!service || !basis || basis === 'model') return undefined;
   return { application: { service: service.id, id: application ?? OTHER_APPLICATION }, basis };
-}
-
-function unseal({ origin, flows }: FlowBatch, unsealer: Unsealer): void {
-  const open = unsealer.open(
-    origin,
-    flows.reduce((count, { position }) => Math.max(count, position + 1), 0),
-  );
-  if (!open) return;
-  for (const { report, message, position } of flows) {
-    if (message.sealedEnds.length > 0) Object.assign(report, open(message.sealedEnds, position));
-  }
 }
 
 function toLabelledReport({

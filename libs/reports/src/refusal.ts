@@ -20,6 +20,10 @@ export function decodeOrRefuse<Message>(type: { decode(bytes: Uint8Array): Messa
     // A plain view, because parts of a Buffer are slower to make.
     return type.decode(new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length));
   } catch (error) {
-    throw new Refusal('malformed', `not a flowsieve message: ${(error as Error).message}`);
+    throw malformed(error);
   }
+}
+
+export function malformed(error: unknown): Refusal {
+  return new Refusal('malformed', `not a flowsieve message: ${(error as Error).message}`);
 }

@@ -2,10 +2,11 @@ import type { KeyObject } from 'node:crypto';
 import { type Message, runsWithin } from '@flowsieve/bus';
 import { applicationPath, ID_PATTERN, RULE_BASES, type RuleMatch } from '@flowsieve/catalog';
 import type { FlowReport } from '@flowsieve/flows';
-import { type MatchedRule, type Origin, type Report, ReportBatch } from '@flowsieve/proto/reports';
+import { type MatchedRule, type Origin, ReportBatch } from '@flowsieve/proto/reports';
+import { encodeReports, ReportDecoder } from './encoded-reports.ts';
 import { decodeOrRefuse, Refusal, requireValid } from './refusal.ts';
 import { fromMessage, MATRIX_VERSION, toMessage } from './report-codec.ts';
-import { checkReport, isCount, sizeBound } from './report-limits.ts';
+import { isCount, sizeBound } from './report-limits.ts';
 import { NONCE_BYTES, Sealer } from './sealing.ts';
 import { MAX_MESSAGE_BYTES, type ProbeIdentity, type Probes, signAsProbe, verifyProbe } from './signing.ts';
 import { REPORTS_TOPIC } from './topics.ts';
@@ -36,7 +37,7 @@ export interface ReceivedReports {
   probe: string;
   scope: string;
   origin: Origin;
-  messages: Report[];
+  messages: Uint8Array[];
   reports: FlowReport[];
 }
 
@@ -82,7 +83,11 @@ export class ReportWriter {
       }),
     );
     const origin = { ...state, ...sealing, firstSequence, sentAt: nowMicroseconds(), matrixVersion: MATRIX_VERSION };
-    return signAsProbe(REPORTS_TOPIC, ReportBatch.encode({ origin, rules, reports: messages }).finish(), probe);
+    return signAsProbe(
+      REPORTS_TOPIC,
+      ReportBatch.encode({ origin, rules, reports: encodeReports(messages) }).finish(),
+      probe,
+    );
   }
 }
 
@@ -93,8 +98,9 @@ export function readReports(message: Message, probes: Probes): ReceivedReports {
   const origin = checkOrigin(batch.origin);
   const rules = batch.rules.map(toRuleMatch);
   requireValid(batch.reports.length <= MAX_BATCH_REPORTS, 'the number of reports');
-  const reports = batch.reports.map((report) => {
-    checkReport(report);
+  const decoder = new ReportDecoder(payload);
+  const reports = batch.reports.map((encoded) => {
+    const report = decoder.decode(encoded);
     requireValid(report.rule <= rules.length, "a report's rule");
     return fromMessage(report, origin, scope, report.rule === 0 ? undefined : rules[report.rule - 1]);
   });

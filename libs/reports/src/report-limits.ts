@@ -44,8 +44,8 @@ export function checkReport(message: Report): void {
   );
 }
 
-/** At least the size of a report with its label, for keeping messages under their limit. */
-export function sizeBound(report: Report | FlowReport): number {
+/** At least the size of a report, for keeping messages under their limit. */
+export function sizeBound(report: FlowReport): number {
   const { subscriber, windows, earlierWindows, firstPackets, quality } = report;
   const variable =
     3 * (subscriber?.length ?? 0) + 10 * (quality?.length ?? 0) + firstPackets.length * (MAX_FIRST_PACKET_BYTES + 4);

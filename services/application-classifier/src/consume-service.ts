@@ -7,6 +7,7 @@ import {
   LABELLED_TOPIC,
   readLabelled,
   serviceTopic,
+  withoutMatrices,
   writeLabelled,
 } from '@flowsieve/reports';
 import type { Host, Resources } from '@flowsieve/runtime';
@@ -29,7 +30,8 @@ export function consumeService(
       // An early report counts nothing, and only its service is acted on.
       const counting = flows.filter(({ report }) => report.kind !== 'early');
       if (model.classifier) labelApplications(model.classifier, counting);
-      for (const flow of flows) if (!isWorthLearning(flow)) dropMatrices(flow);
+      for (const flow of flows)
+        if (hasMatrices(flow) && !isWorthLearning(flow)) flow.message = withoutMatrices(flow.message);
       return writeLabelled(LABELLED_TOPIC, batches, clusterKey);
     },
   });
@@ -40,7 +42,6 @@ function isWorthLearning({ report, applicationBasis }: CarriedFlow): boolean {
   return report.kind === 'final' && applicationBasis !== 'model';
 }
 
-function dropMatrices({ message }: CarriedFlow): void {
-  message.windows = message.earlierWindows = [];
-  message.firstPackets = [];
+function hasMatrices({ report }: CarriedFlow): boolean {
+  return report.windows.length + report.earlierWindows.length + report.firstPackets.length > 0;
 }

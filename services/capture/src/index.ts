@@ -7,7 +7,7 @@ import type { ModelSource } from '@flowsieve/serving';
 import { startLocalUses } from './local-uses.ts';
 import { startPublishing } from './publishing.ts';
 import { readSource } from './read-source.ts';
-import { settings } from './settings.ts';
+import { GATEWAY_MAX_FLOWS, settings } from './settings.ts';
 import { findSource } from './source.ts';
 import { openFeed, openStateFolder } from './state.ts';
 import { openSubscribers } from './subscribers.ts';
@@ -42,7 +42,7 @@ export const capture = defineService({
       rules: new RuleSet(feed.current.catalog),
       hideNames: given.hideNames,
       homeNetworks: given.home,
-      maxFlows: given.maxFlows,
+      maxFlows: given.maxFlows ?? (given.mark ? GATEWAY_MAX_FLOWS : undefined),
       schedule: { intervalSeconds: given.intervalSeconds },
       sampleShare: publisher ? given.sampleShare : 0,
       measureQuality: publisher !== undefined && given.quality,

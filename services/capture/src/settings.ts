@@ -5,6 +5,8 @@ import { DEFAULT_MAX_FLOWS } from '@flowsieve/flows';
 import * as z from 'zod';
 import { markingSettings } from './marking.ts';
 
+/** Ample for one home, and it bounds a gateway's memory under a flood. */
+export const GATEWAY_MAX_FLOWS = 65_536;
 const SHARD = /^([1-9]\d{0,3})\/([1-9]\d{0,3})$/;
 const list = (description: string): z.ZodDefault<z.ZodArray<z.ZodString>> =>
   z.array(z.string()).default([]).describe(description);
@@ -32,7 +34,12 @@ export const settings = z.object({
     .default('1/1')
     .describe("this probe's share of the subscribers, where several see one mirror"),
   intervalSeconds: z.int().min(1).max(3600).default(60).describe('how often a long flow reports its counts'),
-  maxFlows: z.int().min(1000).max(10_000_000).default(DEFAULT_MAX_FLOWS).describe('flows that are tracked at once'),
+  maxFlows: z
+    .int()
+    .min(1000)
+    .max(10_000_000)
+    .optional()
+    .describe(`flows that are tracked at once (default: ${DEFAULT_MAX_FLOWS}, or ${GATEWAY_MAX_FLOWS} with --mark)`),
   sampleShare: z
     .number()
     .min(0)

@@ -1,4 +1,5 @@
 import { followCatalog } from '@flowsieve/catalog-client';
+import type { FlowReport } from '@flowsieve/flows';
 import { VerdictServiceService } from '@flowsieve/proto/verdicts';
 import { consumeStage, readReports, REPORTS_TOPIC, SERVICE_CLASSIFIER_GROUP } from '@flowsieve/reports';
 import { defineService } from '@flowsieve/runtime';
@@ -6,6 +7,10 @@ import { backendSettings, serveServiceLevel, startBackend } from '@flowsieve/ser
 import { FanOut } from './fan-out.ts';
 import { LabelMetrics } from './label-metrics.ts';
 import { VerdictHub } from './verdict-hub.ts';
+
+/** About 2,000 reports: enough for the model's batches, and few enough to die young in the garbage collector. */
+const MAX_RUN_BYTES = 192 << 10;
+const NO_REPORTS: FlowReport[] = [];
 
 export const serviceClassifier = defineService({
   description: "label the probes' reports by service in real time, and pass them on to one topic for each",
@@ -35,9 +40,11 @@ export const serviceClassifier = defineService({
       name: 'service-classifier',
       group: SERVICE_CLASSIFIER_GROUP,
       topic: REPORTS_TOPIC,
+      maxRunBytes: MAX_RUN_BYTES,
       read: (message) => [readReports(message, feed.current.probes)],
       handle(batches) {
-        const flows = level.label(batches.flatMap(({ reports }) => reports));
+        // `flatMap` is several times slower.
+        const flows = level.label(NO_REPORTS.concat(...batches.map(({ reports }) => reports)));
         metrics.count(flows, level.classifier);
         return fanOut.messagesOf(batches, flows);
       },

@@ -1,4 +1,4 @@
-import { UNKNOWN_SERVICE } from '@flowsieve/catalog';
+import { disclosedLabel, UNKNOWN_SERVICE } from '@flowsieve/catalog';
 import type { Classifier, LabelledFlow } from '@flowsieve/models';
 import type { Metrics } from '@flowsieve/runtime';
 
@@ -47,7 +47,7 @@ export class LabelMetrics {
     const sample: LabelledFlow[] = [];
     for (const flow of flows) {
       if (flow.report.kind !== 'final') continue;
-      this.labels.add(flow.service?.id ?? UNKNOWN_SERVICE, flow.basis ?? 'none');
+      this.labels.add(nameOf(flow), flow.basis ?? 'none');
       // A rule that names the application leaves a flow its windows only if the probe has sampled it.
       if (flow.applicationBasis !== null && flow.report.windows.length > 0) sample.push(flow);
     }
@@ -60,7 +60,13 @@ export class LabelMetrics {
       if (!prediction || !truth) return;
       const result: Result = !prediction.accepted ? 'unknown' : prediction.label === truth ? 'right' : 'wrong';
       // To say nothing of a service that it was never taught is no miss.
-      if (result !== 'unknown' || classifier.model.labels.includes(truth)) this.checks.add(truth, result);
+      if (result !== 'unknown' || classifier.model.labels.includes(truth))
+        this.checks.add(nameOf(sample[index]), result);
     });
   }
+}
+
+/** On one gateway, even a total is one home's. */
+function nameOf(flow: LabelledFlow): string {
+  return disclosedLabel(flow, false).service ?? UNKNOWN_SERVICE;
 }

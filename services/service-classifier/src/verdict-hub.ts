@@ -5,7 +5,7 @@ import type { RpcClient } from '@flowsieve/rpc';
 import type { Host } from '@flowsieve/runtime';
 import type { Feed } from '@flowsieve/serving';
 import { FlowsieveError } from '@flowsieve/errors';
-import { followOptOuts, OptOuts } from '@flowsieve/usage/opt-outs';
+import { followOptOuts, type OptOuts } from '@flowsieve/usage/opt-outs';
 import { topicOf } from './fan-out.ts';
 import { checkFilter, Watcher } from './watcher.ts';
 
@@ -41,6 +41,9 @@ export class VerdictHub {
   }
 
   async *watch(filter: WatchVerdictsRequest, signal: AbortSignal): AsyncGenerator<WatchVerdictsResponse> {
+    if (!this.sources.exporterApi) {
+      throw new FlowsieveError('precondition', 'the classifier needs --exporter-address, to know who has opted out');
+    }
     checkFilter(filter, this.sources.feed.current.catalog);
     if (this.watchers.size >= MAX_WATCHERS) {
       throw new FlowsieveError('limit', `this replica has ${MAX_WATCHERS} verdict streams, which is its limit`);
@@ -66,7 +69,7 @@ export class VerdictHub {
 
   private async followAll(): Promise<void> {
     const { bus, exporterApi, feed } = this.sources;
-    this.optOuts ??= exporterApi ? await followOptOuts(exporterApi, this.host) : new OptOuts();
+    this.optOuts ??= exporterApi && (await followOptOuts(exporterApi, this.host));
     const topics = [null, ...feed.current.catalog.services].map(topicOf).filter((topic) => !this.followed.has(topic));
     if (topics.length === 0) return;
     await bus.ensureTopics(topics);

@@ -3,6 +3,7 @@ import { FlowsieveError } from '@flowsieve/errors';
 import { type Given, type Needs, processSettings, runProcess } from '@flowsieve/runtime';
 import type { Command } from 'commander';
 import * as z from 'zod';
+import { note } from '../terminal.ts';
 import { openEmbeddedResources } from '../wiring/embedded-resources.ts';
 import { listen } from '../wiring/open-server.ts';
 import { serverSettings } from '../wiring/resource-settings.ts';
@@ -32,7 +33,9 @@ export async function defineUp(command: Command): Promise<void> {
   const services = await Promise.all(START_ORDER.map(loadService));
   const schemas = services.map(({ settings }) => withDefaults(withoutFixed(settings), DEFAULTS));
   const ownServer = withDefaults(serverSettings, DEFAULTS);
-  const ownProcess = withDefaults(processSettings, DEFAULTS);
+  // A person gets a few plain lines in place of the routine log.
+  const { isTTY } = process.stderr;
+  const ownProcess = withDefaults(processSettings, isTTY ? { ...DEFAULTS, logLevel: 'warn' } : DEFAULTS);
   addSettings(command, [upSettings, ...schemas.toReversed(), ownServer, ownProcess]);
 
   command.action(async () => {
@@ -44,15 +47,17 @@ export async function defineUp(command: Command): Promise<void> {
 
     await runProcess('up', readSettings(command, ownProcess), async (host) => {
       const directory = stateDirectory(capture);
-      host.log.info({ directory }, 'keeping the catalog, the models and usage');
+      const say = isTTY ? note : host.log.info.bind(host.log);
+      say(`keeping the catalog, the models and usage in ${directory}`);
       const { resources, probeKeyFile } = await openEmbeddedResources({ directory, probeId, server }, host);
       const fixed = { ...FIXED, probes: [`${probeId}=${probeKeyFile}`] };
       const keepServing = (): void => {
-        host.log.info('the capture has ended; the API is served until Ctrl-C');
+        say('the capture has ended; `flowsieve usage` shows it, and Ctrl-C stops');
       };
       for (const [index, name] of START_ORDER.entries()) {
         if (name === 'capture') {
-          await listen(resources.server, host);
+          const address = await listen(resources.server, host);
+          if (!once) say(`ready on ${address}; try \`flowsieve watch\` or \`flowsieve usage\``);
           if (!capture.file && !capture.interface) break;
         }
         const settings = { ...given[index], ...fixed };
@@ -63,6 +68,7 @@ export async function defineUp(command: Command): Promise<void> {
         );
       }
     });
+    if (once && isTTY) note('counted; to see it, start `flowsieve up` and run `flowsieve usage`');
   });
 }
 

@@ -8,9 +8,14 @@ import { loadService, type ServiceName, SERVICES } from '../wiring/services.ts';
 
 export function defineServices(program: Command): void {
   const up = program.command('up').description('run all services in one process, with nothing else installed');
-  // Its flags are the services', and known only once their code is loaded.
+  const resend = program
+    .command('resend-dead-letters')
+    .description('put the messages that were refused back on their topics, once the cause is mended');
+  addExamples(resend, 'flowsieve resend-dead-letters --kafka-brokers 127.0.0.1:9092');
+  // Their flags are the services', and known only once their code is loaded.
   program.hook('preSubcommand', async (_, command) => {
     if (command === up) await (await import('../commands/up.ts')).defineUp(up);
+    if (command === resend) (await import('../commands/resend.ts')).defineResend(resend);
   });
   addExamples(up, 'flowsieve up --file examples/home.pcap --paced --loop', 'flowsieve up --interface br-lan');
 

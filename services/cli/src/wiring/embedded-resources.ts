@@ -1,13 +1,13 @@
-import { generateKeyPairSync, randomBytes } from 'node:crypto';
+import { createPublicKey, generateKeyPairSync, type KeyObject, randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { existsSync } from 'node:fs';
 import { MemoryBus } from '@flowsieve/bus';
 import { openEmbedded } from '@flowsieve/database';
 import { RpcClient } from '@flowsieve/rpc';
 import type { Host, Resources } from '@flowsieve/runtime';
 import type * as z from 'zod';
-import { readProbeKey } from './keys.ts';
+import { readAddressKey, readProbeKey } from './keys.ts';
 import { openServer } from './open-server.ts';
 import type { serverSettings } from './resource-settings.ts';
 import { BUILT_IN } from './resources.ts';
@@ -34,13 +34,10 @@ export async function openEmbeddedResources(
     api.close();
   });
 
-  // Kept, so that reports which a stop has left on disk are still accepted.
-  const probeKeyFile = join(embedding.directory, 'probe.key');
-  if (!existsSync(probeKeyFile)) {
-    const pem = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
-    await writeFile(probeKeyFile, pem, { mode: 0o600, flush: true });
-  }
-  const { publicKey: sealingKey, privateKey: addressKey } = generateKeyPairSync('ec', { namedCurve: 'prime256v1' });
+  const probeKeyFile = await keptKey(join(embedding.directory, 'probe.key'), () => generateKeyPairSync('ed25519'));
+  const addressKey = await readAddressKey(
+    await keptKey(join(embedding.directory, 'address.key'), () => generateKeyPairSync('ec', { namedCurve: 'P-256' })),
+  );
   const resources = {
     bus: new MemoryBus(host.log),
     database,
@@ -48,10 +45,18 @@ export async function openEmbeddedResources(
     catalogApi: api,
     exporterApi: api,
     clusterKey: randomBytes(CLUSTER_KEY_BYTES),
-    sealingKey,
+    sealingKey: createPublicKey(addressKey),
     addressKey,
     probe: { id: embedding.probeId, key: await readProbeKey(probeKeyFile) },
     builtIn: BUILT_IN,
   };
   return { resources, probeKeyFile };
+}
+
+/** Keys are kept, so that reports which a stop has left on disk are still accepted and unsealed. */
+async function keptKey(path: string, generate: () => { privateKey: KeyObject }): Promise<string> {
+  if (!existsSync(path)) {
+    await writeFile(path, generate().privateKey.export({ type: 'pkcs8', format: 'pem' }), { mode: 0o600, flush: true });
+  }
+  return path;
 }

@@ -6,7 +6,11 @@ import type * as z from 'zod';
 import type { kafkaSettings } from './resource-settings.ts';
 import { missingSetting } from './settings-options.ts';
 
-export async function openKafka(brokers: string[], settings: z.output<typeof kafkaSettings>, host: Host): Promise<Bus> {
+export async function openKafka(
+  brokers: string[],
+  settings: z.output<typeof kafkaSettings>,
+  log: Host['log'],
+): Promise<Bus> {
   const { kafkaUsername: username, kafkaMechanism: mechanism } = settings;
   const [ca, cert, key, password] = await Promise.all(
     [settings.kafkaCaFile, settings.kafkaCertFile, settings.kafkaKeyFile, settings.kafkaPasswordFile].map(
@@ -30,7 +34,5 @@ export async function openKafka(brokers: string[], settings: z.output<typeof kaf
     retentionHours: settings.kafkaRetentionHours,
   };
   const sasl = username && password ? { mechanism, username, password } : undefined;
-  const bus = new KafkaBus({ brokers, tls, sasl, newTopics }, host.log);
-  host.onStop(() => bus.close());
-  return bus;
+  return new KafkaBus({ brokers, tls, sasl, newTopics }, log);
 }

@@ -26,8 +26,10 @@ export async function openServer(settings: Settings, host: Host): Promise<RpcSer
 }
 
 /** Call once every service is added, so that no client is told that a method does not exist. */
-export async function listen(server: RpcServer, host: Host): Promise<void> {
-  host.log.info({ address: await server.listen() }, 'serving gRPC');
+export async function listen(server: RpcServer, host: Host): Promise<string> {
+  const address = await server.listen();
+  host.log.info({ address }, 'serving gRPC');
+  return address;
 }
 
 async function checkTls({ tlsCertFile, tlsKeyFile }: Settings): Promise<ServerOptions['tls']> {

@@ -47,9 +47,12 @@ export const OPENERS = {
     return probeId && probeKeyFile ? { id: probeId, key: await readProbeKey(probeKeyFile) } : undefined;
   }),
   builtIn: opener(z.object({}), '', () => Promise.resolve(BUILT_IN)),
-  bus: opener(settings.kafkaSettings, 'kafkaBrokers', async (given, host) =>
-    given.kafkaBrokers?.length ? openKafka(given.kafkaBrokers, given, host) : undefined,
-  ),
+  bus: opener(settings.kafkaSettings, 'kafkaBrokers', async (given, host) => {
+    if (!given.kafkaBrokers?.length) return undefined;
+    const bus = await openKafka(given.kafkaBrokers, given, host.log);
+    host.onStop(() => bus.close());
+    return bus;
+  }),
   database: opener(settings.databaseSettings, 'databaseUrl', openDatabase),
   catalogApi: opener(settings.catalogApiSettings, 'catalogAddress', (given, host) =>
     openApi(given.catalogAddress, given, host),
