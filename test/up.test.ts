@@ -23,11 +23,18 @@ function usage({ address }: ServiceProcess, by: string): Record<string, number> 
     .trim()
     .split('\n')
     .map((line) => line.split(','));
-  return Object.fromEntries(rows.map((row) => [row[0] || 'unknown', Number(row[header.indexOf('bytes')])]));
+  const bytesOf = (row: string[]) =>
+    Number(row[header.indexOf('bytes_up')]) + Number(row[header.indexOf('bytes_down')]);
+  return Object.fromEntries(rows.map((row) => [row[0] || 'unknown', bytesOf(row)]));
 }
 
 test('up counts a file as classify does, once, and keeps it across a restart', async () => {
-  const flags = [`--state-dir=${scratchFolder()}`, `--file=${join(ROOT, SAMPLE)}`, '--usage-retention-months=120'];
+  const flags = [
+    `--state-dir=${scratchFolder()}`,
+    `--file=${join(ROOT, SAMPLE)}`,
+    '--usage-retention-months=120',
+    '--name-sensitive',
+  ];
   expect(await (await up(...flags, '--once')).ended).toBe(0);
   const second = await up(...flags);
   await expect.poll(() => second.metric('flowsieve_usage_reports_total{outcome="duplicate"'), SOON).toBe(38);

@@ -1,4 +1,5 @@
 import { once, setMaxListeners } from 'node:events';
+import { setFlagsFromString } from 'node:v8';
 import { readSecret } from '@flowsieve/errors';
 import { parseEndpoint, Tokens } from '@flowsieve/rpc';
 import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
@@ -22,6 +23,8 @@ export async function runProcess(
   settings: z.output<typeof processSettings>,
   start: (host: Host) => Promise<void>,
 ): Promise<void> {
+  // V8 takes a batch's reports for long-lived objects, and making them in old space costs a fifth of a stage's time.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   const log = createLog(service, settings.logLevel);
   const stopping = new AbortController();
   const stopped = once(stopping.signal, 'abort');

@@ -1,4 +1,4 @@
 export { backendSettings, loadChosenBackend, startBackend } from './backend.ts';
 export { type Feed, FallbackFeed } from './feed.ts';
 export { type ModelSource, serveModel, type ServedModel } from './served-model.ts';
-export { type ServiceLevel, serveServiceLevel } from './service-level.ts';
+export { serveServiceLevel } from './service-level.ts';

@@ -5,7 +5,7 @@ import type { Host } from '@flowsieve/runtime';
 import { type ModelSource, serveModel } from './served-model.ts';
 
 /** The first level, always with the current catalog and the promoted service model. */
-export interface ServiceLevel {
+interface ServiceLevel {
   readonly modelVersion: number;
   readonly classifier: Classifier;
   label(reports: readonly FlowReport[]): LabelledFlow[];

@@ -6,7 +6,7 @@ import * as z from 'zod';
 import { markingSettings } from './marking.ts';
 
 /** Ample for one home, and it bounds a gateway's memory under a flood. */
-export const GATEWAY_MAX_FLOWS = 65_536;
+export const GATEWAY_MAX_FLOWS = 32_768;
 const SHARD = /^([1-9]\d{0,3})\/([1-9]\d{0,3})$/;
 const list = (description: string): z.ZodDefault<z.ZodArray<z.ZodString>> =>
   z.array(z.string()).default([]).describe(description);
