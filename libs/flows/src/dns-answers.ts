@@ -2,6 +2,7 @@ import type { Resolution, RuleSet } from '@flowsieve/catalog';
 import { DnsResponse } from '@flowsieve/inspect';
 import { ADDRESS_WORDS, copyAddress, DESTINATION, IpProtocol, isIpv4, type Packet, SOURCE } from '@flowsieve/packets';
 import { KeyTable } from './key-table.ts';
+import { reservedArray } from './reserved-array.ts';
 import { NOT_FOUND } from './slot-table.ts';
 
 const MAX_ANSWERS = 1 << 18;
@@ -28,7 +29,7 @@ export class DnsAnswers {
   private rules: RuleSet | undefined;
   private readonly response = new DnsResponse();
   private readonly cache = new KeyTable(SUBSCRIBER + 1, MAX_ANSWERS);
-  private readonly answeredAt = new Float64Array(MAX_ANSWERS);
+  private readonly answeredAt = reservedArray(Float64Array, MAX_ANSWERS);
   private resolutions: Answer[] = [];
 
   constructor(rules: RuleSet | undefined) {

@@ -1,8 +1,12 @@
+import { reservedArray } from './reserved-array.ts';
+
 // What every packet touches lies in one 128-byte row for each flow. With a column for each field, a packet of a flow
 // that has been quiet missed the cache a dozen times. Fields that few packets touch are columns beside their code.
 const ROW_BYTES = 128;
 export const ROW_WORDS = 32;
 const ROW_NUMBERS = 16;
+/** A large block from glibc starts 16 bytes into a page. From here on, a row lies on two cache lines and not three. */
+const FIRST_ROW = ROW_BYTES - 16;
 
 // 32-bit fields, in words. Side 0 is the end that was seen first, and a "pair" has a field for each side.
 export const ADDRESS_PAIR = 0;
@@ -33,11 +37,10 @@ export class FlowRows {
   private readonly octets: Uint8Array;
 
   constructor(capacity: number) {
-    // V8 would collect the whole heap twice on being handed this much in a plain buffer.
-    const memory = new SharedArrayBuffer(capacity * ROW_BYTES);
-    this.words = new Int32Array(memory);
-    this.numbers = new Float64Array(memory);
-    this.octets = new Uint8Array(memory);
+    const { buffer } = reservedArray(Uint8Array, FIRST_ROW + capacity * ROW_BYTES);
+    this.words = new Int32Array(buffer, FIRST_ROW);
+    this.numbers = new Float64Array(buffer, FIRST_ROW);
+    this.octets = new Uint8Array(buffer, FIRST_ROW);
   }
 
   clear(flow: number): void {

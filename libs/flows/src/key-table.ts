@@ -1,3 +1,5 @@
+import { reservedArray } from './reserved-array.ts';
+
 import { hashMultiplier, NOT_FOUND, SlotTable } from './slot-table.ts';
 
 /** With more of the slots held, the search for another would take too long. */
@@ -19,7 +21,7 @@ export class KeyTable {
 
   constructor(words: number, capacity: number) {
     this.key = new Int32Array(words);
-    this.keys = new Int32Array(words * capacity);
+    this.keys = reservedArray(Int32Array, words * capacity);
     this.slots = new SlotTable(capacity);
   }
 

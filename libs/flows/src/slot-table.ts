@@ -1,3 +1,5 @@
+import { reservedArray } from './reserved-array.ts';
+
 export const NOT_FOUND = -1;
 
 const FIRST_BUCKET_BITS = 6;
@@ -25,9 +27,9 @@ export class SlotTable {
   constructor(capacity: number) {
     this.capacity = capacity;
     this.leastShift = Math.min(this.shift, Math.clz32(capacity));
-    this.buckets = new Int32Array(2 ** (32 - this.leastShift));
-    this.links = new Int32Array(capacity);
-    this.hashes = new Int32Array(capacity);
+    this.buckets = reservedArray(Int32Array, 2 ** (32 - this.leastShift));
+    this.links = reservedArray(Int32Array, capacity);
+    this.hashes = reservedArray(Int32Array, capacity);
   }
 
   /** The first slot that may have this hash. */

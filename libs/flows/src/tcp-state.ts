@@ -1,5 +1,6 @@
 import { announcedSegmentSize, type Packet, payloadSequence, TCP_MIN_BYTES, TcpFlag } from '@flowsieve/packets';
 import { type FlowRows, NEXT_SEQUENCE_PAIR, TCP_FLAGS_PAIR } from './flow-rows.ts';
+import { reservedArray } from './reserved-array.ts';
 
 /** Each side's flags are the FIN, SYN and RST that it has sent, and these. */
 const SEQUENCE_KNOWN = 0x80;
@@ -26,10 +27,10 @@ export class TcpState {
 
   constructor(rows: FlowRows, capacity: number) {
     this.rows = rows;
-    this.initialSequence = new Int32Array(2 * capacity);
-    this.maxSegment = new Uint16Array(2 * capacity);
-    this.gapStart = new Int32Array(2 * capacity);
-    this.gapEnd = new Int32Array(2 * capacity);
+    this.initialSequence = reservedArray(Int32Array, 2 * capacity);
+    this.maxSegment = reservedArray(Uint16Array, 2 * capacity);
+    this.gapStart = reservedArray(Int32Array, 2 * capacity);
+    this.gapEnd = reservedArray(Int32Array, 2 * capacity);
   }
 
   /** Whether a SYN starts another connection between the same ports. */

@@ -1,4 +1,5 @@
 import { MICROSECONDS_PER_SECOND } from '@flowsieve/packets';
+import { reservedArray } from './reserved-array.ts';
 import { NOT_FOUND } from './slot-table.ts';
 import { nextWindowOffset } from './window-recorder.ts';
 
@@ -19,8 +20,8 @@ export class VerdictSchedule {
   private head = 0;
 
   constructor(capacity: number) {
-    this.dueAt = new Uint32Array(capacity);
-    this.deadlines = new Float64Array(capacity);
+    this.dueAt = reservedArray(Uint32Array, capacity);
+    this.deadlines = reservedArray(Float64Array, capacity);
   }
 
   open(flow: number): void {

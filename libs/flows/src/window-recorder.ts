@@ -1,5 +1,6 @@
 import type { Packet } from '@flowsieve/packets';
 import { FROM_SERVER, type PacketWindow, packPacket, WINDOW_PACKETS } from './packet-window.ts';
+import { reservedArray } from './reserved-array.ts';
 
 const FIRST_POOL_WINDOWS = 1024;
 
@@ -20,9 +21,9 @@ export class WindowRecorder {
 
   constructor(capacity: number, laterWindows: number) {
     this.laterWindows = laterWindows;
-    this.starts = new Int32Array(capacity * (1 + laterWindows));
-    this.dataPackets = new Uint32Array(capacity);
-    this.lastTime = new Float64Array(capacity);
+    this.starts = reservedArray(Int32Array, capacity * (1 + laterWindows));
+    this.dataPackets = reservedArray(Uint32Array, capacity);
+    this.lastTime = reservedArray(Float64Array, capacity);
   }
 
   count(flow: number): number {

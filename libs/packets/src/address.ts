@@ -119,10 +119,16 @@ export function parsePrefix(text: string): Prefix | undefined {
   if (!(isDotted ? ipaddr.IPv4.isValidFourPartDecimal(address) : ipaddr.IPv6.isValid(address))) return undefined;
   const bits = length === undefined ? 128 : Number(length) + (isDotted ? IPV4_PREFIX_BITS : 0);
   if (bits > 128) return undefined;
-  const parsed = isDotted ? ipaddr.IPv4.parse(address).toIPv4MappedAddress() : ipaddr.IPv6.parse(address);
   const words = new Int32Array(ADDRESS_WORDS);
-  for (let word = 0; word < ADDRESS_WORDS; word++) {
-    words[word] = (parsed.parts[2 * word] << 16) | parsed.parts[2 * word + 1];
+  if (isDotted) {
+    setIpv4(
+      words,
+      0,
+      address.split('.').reduce((word, byte) => (word << 8) | Number(byte), 0),
+    );
+  } else {
+    const { parts } = ipaddr.IPv6.parse(address);
+    for (let word = 0; word < ADDRESS_WORDS; word++) words[word] = (parts[2 * word] << 16) | parts[2 * word + 1];
   }
   return { words, bits };
 }
