@@ -8,8 +8,8 @@ const LAYERS = [
   ['inspect', 'quality'],
   ['flows'],
   ['models'],
-  ['export', 'flow-export', 'marking', 'sdn', 'explain', 'training', 'catalog-store', 'runtime'],
-  ['discovery', 'catalog-client', 'reports'],
+  ['export', 'flow-export', 'marking', 'explain', 'training', 'catalog-store', 'runtime'],
+  ['discovery', 'catalog-client', 'reports', 'sdn'],
   ['serving', 'usage', 'html-report'],
   ['probe'],
 ];

@@ -17,6 +17,16 @@ interface VerdictsResponse {
   verdicts: { subscriber: string; service: string; basis: string }[];
 }
 
+interface Calls {
+  getService(
+    request: { id: string },
+    metadata: grpc.Metadata,
+    done: (error: grpc.ServiceError | null, response: { service: { dscp: string } }) => void,
+  ): void;
+  queryUsage(request: { groupBy: string[] }, metadata: grpc.Metadata): AsyncIterable<UsageResponse>;
+  watchVerdicts(request: object, metadata: grpc.Metadata): AsyncIterable<VerdictsResponse> & { cancel(): void };
+}
+
 const address = process.env.FLOWSIEVE_SERVER ?? '127.0.0.1:7400';
 const metadata = new grpc.Metadata();
 if (process.env.TOKEN) metadata.set('authorization', `Bearer ${process.env.TOKEN}`);
@@ -27,22 +37,19 @@ const definitions = await load(
   { includeDirs: [join(packageFolder, 'proto')], defaults: true, longs: Number },
 );
 
-function connect(service: string): InstanceType<grpc.ServiceClientConstructor> {
+function connect<Name extends keyof Calls>(service: string): grpc.Client & Pick<Calls, Name> {
   const Client = grpc.makeClientConstructor(definitions[`flowsieve.v1.${service}`] as grpc.ServiceDefinition, service);
   // Beyond loopback, a server speaks only TLS: use `createSsl` there.
-  return new Client(address, grpc.credentials.createInsecure());
+  return new Client(address, grpc.credentials.createInsecure()) as unknown as grpc.Client & Calls;
 }
 
-const catalog = connect('CatalogService');
-const getService = promisify(catalog.getService.bind(catalog)) as (
-  request: { id: string },
-  metadata: grpc.Metadata,
-) => Promise<{ service: { dscp: string } }>;
+const catalog = connect<'getService'>('CatalogService');
+const getService = promisify(catalog.getService.bind(catalog));
 console.log(`calls are marked ${(await getService({ id: 'calls' }, metadata)).service.dscp}`);
 catalog.close();
 
-const usage = connect('UsageService');
-for await (const { rows } of usage.queryUsage({ groupBy: ['service'] }, metadata) as AsyncIterable<UsageResponse>) {
+const usage = connect<'queryUsage'>('UsageService');
+for await (const { rows } of usage.queryUsage({ groupBy: ['service'] }, metadata)) {
   for (const { service, proved, estimated, unknown } of rows) {
     const bytes = [proved, estimated, unknown].reduce((sum, part) => sum + (part ? part.up + part.down : 0), 0);
     console.log(`${service || 'unknown'} used ${bytes} bytes`);
@@ -50,9 +57,9 @@ for await (const { rows } of usage.queryUsage({ groupBy: ['service'] }, metadata
 }
 usage.close();
 
-const classifier = connect('VerdictService');
-const stream = classifier.watchVerdicts({}, metadata) as grpc.ClientReadableStream<VerdictsResponse>;
-for await (const { verdicts } of stream as AsyncIterable<VerdictsResponse>) {
+const classifier = connect<'watchVerdicts'>('VerdictService');
+const stream = classifier.watchVerdicts({}, metadata);
+for await (const { verdicts } of stream) {
   for (const { subscriber, service, basis } of verdicts) {
     console.log(`${subscriber} has a flow of ${service || 'unknown'}${basis && `, by ${basis}`}`);
   }

@@ -6,7 +6,7 @@ const controller = new AbortController();
 let stopsCleanly = false;
 
 /** Aborted when the command should read no more, and give what it has. */
-export const stopSignal: AbortSignal = controller.signal;
+export const stopSignal = controller.signal;
 
 /** For when nobody takes the output any more. */
 export function stopOrExit(): void {

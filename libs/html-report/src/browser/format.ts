@@ -36,7 +36,7 @@ const FORMATS: Record<Unit, (value: number) => string> = {
         : `${rounded.format(Math.round(1000 * value) / 10)}%`,
   ms: (value) => `${rounded.format(Number(value.toFixed(2)))} ms`,
   seconds: duration,
-  time: (value) => new Date(value).toJSON()?.slice(0, 19).replace('T', ' ') ?? NO_VALUE,
+  time: (value) => (new Date(value).toJSON() as string | null)?.slice(0, 19).replace('T', ' ') ?? NO_VALUE,
 };
 
 export function format(value: number | null, unit: Unit = 'count'): string {

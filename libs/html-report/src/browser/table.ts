@@ -17,7 +17,13 @@ export function drawTable({ columns, rows, main }: Table): HTMLElement {
   status.role = 'status';
   let shown = firstRows;
 
-  const more = button('more', () => update(shown + MORE_ROWS), 'Show more');
+  const more = button(
+    'more',
+    () => {
+      update(shown + MORE_ROWS);
+    },
+    'Show more',
+  );
   const update = (count: number): void => {
     const matching = main ? sorted.filter(matcher()) : sorted;
     shown = count;
@@ -40,7 +46,15 @@ export function drawTable({ columns, rows, main }: Table): HTMLElement {
         return element(
           'td',
           column.unit ? 'number' : '',
-          isLink ? button('link', () => searchFor(value), content) : content,
+          isLink
+            ? button(
+                'link',
+                () => {
+                  searchFor(value);
+                },
+                content,
+              )
+            : content,
         );
       }),
     );
@@ -66,7 +80,9 @@ export function drawTable({ columns, rows, main }: Table): HTMLElement {
   const table = element('table', '', element('thead', '', element('tr', '', ...heads)), body);
   const scroller = element('div', 'scroller', table);
   if (!main) return element('div', '', scroller, element('div', 'controls', more, status));
-  const search = searchBox(main.rowName, () => update(firstRows));
+  const search = searchBox(main.rowName, () => {
+    update(firstRows);
+  });
   return element('div', '', element('div', 'controls', search, status), scroller, element('div', 'controls', more));
 }
 
