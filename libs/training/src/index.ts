@@ -16,7 +16,7 @@ export { evaluate, type Evaluation, oneForEachLabel } from './scoring/evaluate.t
 export { type Figures, type Score, score, UNKNOWN } from './scoring/score.ts';
 export { isLearnable, ShapeTraining, TRAINING_TRACKER_OPTIONS } from './shape/shape-model-set.ts';
 export { HELD_OUT_SHARE, holdOutLatest, type Split } from './data/hold-out.ts';
-export { compare, type Comparison, evaluateWithoutRules, MIN_HELD_OUT, tooFewToJudge } from './on-site/compare.ts';
+export { compare, evaluateWithoutRules, MIN_HELD_OUT, tooFewToJudge } from './on-site/compare.ts';
 export { MIN_FLOWS_PER_LABEL, planLessons, TooLittleData } from './shape/lessons.ts';
 export { trainShapeModel } from './shape/shape-model.ts';
 export { groupBy } from './group-by.ts';
@@ -26,3 +26,4 @@ export { variedWindow } from './shape/augment.ts';
 export { UNCALIBRATED } from './shape/calibration.ts';
 export { dot, findPrototypes, nearestRows, rowsOf, toUnits } from './shape/prototypes.ts';
 export { Reservoir } from './data/reservoir.ts';
+export { flowKey } from './data/labels-file.ts';
