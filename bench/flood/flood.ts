@@ -1,4 +1,4 @@
-// Time and memory of `classify` under floods of new flows, and on ten times the speed benchmark's capture.
+// Time and memory of `classify` under floods of new flows or, given captures, on ten times the speed benchmark's.
 // npm run bench:flood -- [--flows N] [--only FLOOD]... [CAPTURE...]. Needs GNU time.
 import { spawn } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
@@ -18,6 +18,7 @@ const { values, positionals: captures } = parseArgs({
   options: { flows: { type: 'string', default: '5000000' }, only: { type: 'string', multiple: true } },
 });
 const flows = Number(values.flows);
+const SPEED_CAPTURE = { packets: 2_000_000, flows: 100_000 };
 
 /** Pipes what `feed` writes through `classify`, and its CSV through `filter`. */
 async function classify(feed: (input: Writable) => Promise<void>, filter: string): Promise<[string, string]> {
@@ -30,20 +31,20 @@ async function classify(feed: (input: Writable) => Promise<void>, filter: string
   return [`${(user + system).toFixed(1)} s of CPU time, ${((kilobytes * 1024) / 1e6).toFixed(0)} MB`, output.trim()];
 }
 
-for (const flood of FLOODS.filter(({ name }) => values.only?.includes(name) ?? true)) {
-  const [cost, rows] = await classify(
-    (input) => pipeline(floodCapture(flood, flows), input),
-    `grep -F ,${ESTABLISHED_SERVER},`,
-  );
-  const kept = rows.match(new RegExp(`Z,${ESTABLISHED_PACKETS},.*,netflix,`, 'g'))?.length ?? 0;
-  console.log(`${flood.name}, ${flows} flows: ${cost}, ${kept} of ${ESTABLISHED_FLOWS} established flows kept whole`);
-}
-
-if (captures.length > 0) {
+if (captures.length === 0) {
+  for (const flood of FLOODS.filter(({ name }) => values.only?.includes(name) ?? true)) {
+    const [cost, rows] = await classify(
+      (input) => pipeline(floodCapture(flood, flows), input),
+      `grep -F ,${ESTABLISHED_SERVER},`,
+    );
+    const kept = rows.match(new RegExp(`Z,${ESTABLISHED_PACKETS},.*,netflix,`, 'g'))?.length ?? 0;
+    console.log(`${flood.name}, ${flows} flows: ${cost}, ${kept} of ${ESTABLISHED_FLOWS} established flows kept whole`);
+  }
+} else {
   const scratch = mkdtempSync(join(tmpdir(), 'flowsieve-bench-'));
   try {
     const manyHomes = join(scratch, 'many-homes.pcap');
-    const { packets } = await buildManyHomes(captures, manyHomes, { packets: 0.4 * flows, flows: 0.02 * flows });
+    const { packets } = await buildManyHomes(captures, manyHomes, SPEED_CAPTURE);
     for (const rounds of [1, 3, 10]) {
       const [cost, lines] = await classify((input) => repeatHomes(manyHomes, rounds, input), 'wc -l');
       console.log(`${rounds} x the capture, ${rounds * packets} packets, ${Number(lines) - 1} flows: ${cost}`);

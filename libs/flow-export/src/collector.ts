@@ -21,6 +21,6 @@ export function isCollector(text: string): boolean {
 export function parseCollector(text: string): Collector {
   if (!isCollector(text))
     throw new FlowsieveError('bad-usage', `"${text}" is no collector: expected ${COLLECTOR_FORM}`);
-  const { ipv6, host = ipv6, port, nfdump }: Partial<Record<string, string>> = COLLECTOR.exec(text)?.groups ?? {};
+  const { ipv6, host = ipv6, port, nfdump } = (COLLECTOR.exec(text)?.groups ?? {}) as Partial<Record<string, string>>;
   return { name: text, host: String(host), port: Number(port), isNfdump: nfdump !== undefined };
 }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { disclosedLabel, PRIVATE_SERVICE, type Service } from '@flowsieve/catalog';
+import { disclosedLabel, PRIVATE_SERVICE, type Service, UNKNOWN_SERVICE } from '@flowsieve/catalog';
 import type { FlowReport } from '@flowsieve/flows';
 import type { LabelledFlow } from '@flowsieve/models';
 
@@ -15,16 +15,14 @@ export interface ExportLabel {
   dscp: number | null;
 }
 
-const UNKNOWN = 'unknown';
-
 /** The same everywhere and always, with no table to agree on. */
 function idOf(name: string): number {
-  return name === UNKNOWN ? 0 : createHash('sha256').update(name).digest().readUInt32BE(0);
+  return name === UNKNOWN_SERVICE ? 0 : createHash('sha256').update(name).digest().readUInt32BE(0);
 }
 
 function describe(flow: Pick<LabelledFlow, 'service' | 'application'>, namesSensitive: boolean): ExportLabel {
   const label = disclosedLabel(flow, namesSensitive);
-  const service = label.service ?? UNKNOWN;
+  const service = label.service ?? UNKNOWN_SERVICE;
   const name = label.service !== null && label.application !== null ? `${service}/${label.application}` : service;
   const dscp = service === PRIVATE_SERVICE ? null : (flow.service?.dscp ?? null);
   return { name, id: idOf(name), service, serviceId: idOf(service), class: label.class ?? '', dscp };

@@ -46,6 +46,12 @@ export function streamSource(stream: AsyncIterable<Uint8Array> | Iterable<Uint8A
   };
 }
 
+export const GZIP_MAGIC: Buffer = Buffer.of(0x1f, 0x8b);
+
+export function isGzip(head: Buffer): boolean {
+  return GZIP_MAGIC.equals(head.subarray(0, GZIP_MAGIC.length));
+}
+
 export interface GunzipSource extends ByteSource {
   /** The compressed stream ended early. Everything before that point was delivered. */
   cutOff: boolean;

@@ -1,8 +1,6 @@
-import { type ByteSource, CHUNK_BYTES, gunzipSource } from './byte-source.ts';
+import { type ByteSource, CHUNK_BYTES, gunzipSource, GZIP_MAGIC, isGzip } from './byte-source.ts';
 import type { FrameHandler } from './frame.ts';
 import { CaptureReader } from './read-capture.ts';
-
-const GZIP_MAGIC = Buffer.of(0x1f, 0x8b);
 
 /**
  * Copies a capture byte for byte, inflated, but for what `edit` changes in place in each frame. Blocks that we do not
@@ -41,7 +39,7 @@ async function inflatedIfGzip(source: ByteSource): Promise<ByteSource> {
     added = await source.read(chunk, length, CHUNK_BYTES - length);
   }
   let head = chunk.subarray(0, length);
-  if (GZIP_MAGIC.equals(head.subarray(0, GZIP_MAGIC.length))) return gunzipSource(head, source);
+  if (isGzip(head)) return gunzipSource(head, source);
   return {
     read(target, offset, wanted) {
       if (head.length === 0) return source.read(target, offset, wanted);

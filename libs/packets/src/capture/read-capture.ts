@@ -1,11 +1,10 @@
 import { FlowsieveError } from '@flowsieve/errors';
-import { type ByteSource, CHUNK_BYTES, type GunzipSource, gunzipSource } from './byte-source.ts';
+import { type ByteSource, CHUNK_BYTES, type GunzipSource, gunzipSource, isGzip } from './byte-source.ts';
 import { Frame, type FrameHandler, MAX_BLOCK_BYTES, type RecordParser } from './frame.ts';
 import { isPcap, PcapParser } from './pcap.ts';
 import { isPcapng, PcapngParser } from './pcapng.ts';
 
 const MAGIC_BYTES = 4;
-const GZIP_MAGIC = 0x1f8b;
 /** Lets a decoder read a fixed header first and check its bounds afterwards. */
 const SLACK_BYTES = 256;
 
@@ -25,7 +24,7 @@ export class CaptureReader {
     let gunzip: GunzipSource | undefined;
     try {
       let length = await this.readMagic(source);
-      if (length >= 2 && frame.view.getUint16(0) === GZIP_MAGIC) {
+      if (isGzip(frame.bytes.subarray(0, length))) {
         gunzip = gunzipSource(Buffer.from(frame.bytes.subarray(0, length)), source);
         length = await this.readMagic(gunzip);
       }
