@@ -101,7 +101,7 @@ it('applies new rules to new flows and to the DNS answers that it holds', async 
 it('ends flows while a live source is quiet', async () => {
   vi.useFakeTimers();
   const first = streamSource([pcap(spaced(datagrams(3)))]);
-  let end = (_: number): void => undefined;
+  let end: (length: number) => void = () => undefined;
   const source: ByteSource = {
     read: async (...call) => (await first.read(...call)) || new Promise((resolve) => (end = resolve)),
     close: () => first.close(),
@@ -128,7 +128,7 @@ describe('a paced capture', () => {
 
   it('stops in a pause when it is told to', async () => {
     const stop = new AbortController();
-    const observers = [{ open: () => stop.abort() }];
+    const observers = [{ open: stop.abort.bind(stop, undefined) }];
     const capture = pcap(datagrams(2).map((frame, index) => at(50 * index, frame)));
     expect((await track(capture, { paced: true, signal: stop.signal, observers })).flows).toMatchObject([
       { packetsUp: 1 },

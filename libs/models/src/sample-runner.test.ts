@@ -25,7 +25,7 @@ it.each([models.service, ...[...models.applications.values()].slice(0, 1)])(
     const { tf } = backend;
     const { side } = model;
     const matrices = new Float32Array(windows.length * side ** 2);
-    windows.forEach((window, index) => shapeMatrices.write(window, side, matrices, index * side ** 2));
+    for (const [index, window] of windows.entries()) shapeMatrices.write(window, side, matrices, index * side ** 2);
     const whole = tf.tidy(() => {
       const weights = weightTensors(backend, architectureOf('shape', model), model.weights);
       return forward(backend, model.layers, weights, tf.tensor4d(matrices, [windows.length, 1, side, side]))[
