@@ -1,10 +1,12 @@
 // How fast the exporter stores and answers, and what usage takes on disk, on a PostgreSQL with its default settings.
 // The one argument is the number of hourly rows for each subscriber and day in the month that is queried.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Message } from '@flowsieve/bus';
 import { type Database, openPostgres } from '@flowsieve/database';
 import { byteSize, textTable } from '@flowsieve/export';
-import { address, listenForDatagrams } from '@flowsieve/flow-export/testing';
+import { address } from '@flowsieve/flow-export/testing';
 import { type QueryUsageRequest, UsageServiceService } from '@flowsieve/proto/usage';
 import { RpcClient } from '@flowsieve/rpc/client';
 import { Random } from '@flowsieve/training';
@@ -25,6 +27,8 @@ const SIZED = { homes: 20, labels: 10, judged: 3 };
 const QUALITY = [9, 9, 3e5, 5e4, 9, 9, 3e5, 5e4, 500, 900, 0, 3, 0, 0, 0, 0, 0, 0, 1e5, 1e6, 1e7, 1e7];
 const WINDOWS = [{ packets: new Array<number>(20).fill(0x5_1234), isUdp: true, atOpening: true, offset: 0 }];
 const ENDS = { client: address('192.168.1.2'), server: address('192.0.2.1') };
+/** In a process of its own, whose CPU time is not the exporter's. */
+const COLLECTOR = `require('node:dgram').createSocket('udp4').bind(0, '127.0.0.1', function () { console.log(String(this.address().port)) })`;
 const billingTimeZone = 'Europe/Berlin';
 const MARCH = at('2025-02-28T23:00Z');
 const SERVICES = Array.from({ length: APPLICATIONS / APPLICATIONS_PER_SERVICE }, (_, index) =>
@@ -187,9 +191,11 @@ async function measureStorage(database: Database, store: UsageStore): Promise<vo
 try {
   const batches = randomBatches();
   await measureIngestion('usage', batches, {});
-  const collector = await listenForDatagrams();
-  await measureIngestion('usage and IPFIX', batches.slice(0, batches.length / 5), { ipfix: [collector.target] });
-  collector.close();
+  const collector = spawn(process.execPath, ['--eval', COLLECTOR]);
+  const port = Number((await once(collector.stdout, 'data'))[0]);
+  await measureIngestion('usage and IPFIX', batches.slice(0, batches.length / 5), {
+    ipfix: [`127.0.0.1:${port}`],
+  }).finally(() => collector.kill());
   await withStore(async (url, database, store) => {
     await fillMarch(database, store);
     await measureQueries(url);

@@ -1,4 +1,4 @@
-export { FIGURE_COLUMNS, lostPackets, type QualityFigures, qualityFigures, worseOf } from './figures.ts';
+export { FIGURE_COLUMNS, lostPackets, qualityFigures, worseOf } from './figures.ts';
 export { DOWN, type FlowQuality, Measure, QUALITY_LENGTH, UP } from './flow-quality.ts';
-export { type Judgement, judgeQuality } from './judge.ts';
+export { judgeQuality } from './judge.ts';
 export { QualityMeter } from './quality-meter.ts';

@@ -1,3 +1,4 @@
+import { UNKNOWN_SERVICE } from '@flowsieve/catalog';
 import type { Queryable } from '@flowsieve/database';
 import { FlowsieveError } from '@flowsieve/errors';
 import type { Grain, Ledger } from './ledgers.ts';
@@ -6,7 +7,6 @@ import { checkSubscriber } from './privacy.ts';
 import { isUnder, type Parameters } from './sql.ts';
 
 const GRAINS: Grain[] = ['month', 'day', 'hour'];
-const UNKNOWN_SERVICE = 'unknown';
 const SERVICE_ID = /^[\w-]{1,63}$/;
 const MAX_SERVICES = 1000;
 const QUERY_TIMEOUT_SECONDS = 60;

@@ -4,7 +4,7 @@ import type { OptOut, SetOptOutResponse } from '@flowsieve/proto/usage';
 import { type Ledger, LEDGERS } from './ledgers.ts';
 import { isUnder, lock, sumsOf } from './sql.ts';
 
-/** Takes every name that a probe can send, so that each can be erased. */
+/** Takes a scope with any name that a probe can send, so that each can be erased. */
 const SUBSCRIBER_NAME = /^\P{C}{1,256}$/u;
 
 export function checkSubscriber(subscriber: string): void {

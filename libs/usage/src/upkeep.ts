@@ -2,8 +2,10 @@ import type { Database, Queryable } from '@flowsieve/database';
 import { type Ledger, LEDGERS, type Rollup } from './ledgers.ts';
 import { lock, startOf, sumsOf } from './sql.ts';
 
-/** Bounds a transaction after a long backlog. */
-const FOLD_ROWS = 2_000_000;
+const MIN_FOLD_ROWS = 10_000;
+const MAX_FOLD_ROWS = 2_000_000;
+/** Under the client's own limit, so that the server never works on for a client that has left. */
+const FOLD_TIMEOUT_SECONDS = 100;
 const DELETE_ROWS = 100_000;
 const TIME_ZONE = '(select time_zone from usage_settings)';
 
@@ -19,18 +21,36 @@ export async function reclaim(database: Database): Promise<void> {
   if (tables.length > 0) await database.execute(`vacuum (skip_locked) ${tables.map(({ name }) => name).join()}`);
 }
 
-/** Moves the journals into the rollups. Returns whether rows may be left. */
-export async function fold(database: Database): Promise<boolean> {
+/** Moves the journals into the rollups. Large steps cost the least for each row, but a slow server must finish them. */
+export class Folder {
+  private rows = MAX_FOLD_ROWS;
+
+  /** Returns whether rows may be left. */
+  async step(database: Database): Promise<boolean> {
+    const { rows } = this;
+    const start = performance.now();
+    // This stands if the step fails.
+    this.rows = Math.max(MIN_FOLD_ROWS, Math.floor(rows / 8));
+    const isBehind = await fold(database, rows);
+    const wasQuick = performance.now() - start < (1000 * FOLD_TIMEOUT_SECONDS) / 4;
+    this.rows = Math.min(MAX_FOLD_ROWS, wasQuick ? 2 * rows : rows);
+    return isBehind;
+  }
+}
+
+async function fold(database: Database, rows: number): Promise<boolean> {
   let most = 0;
   for (const ledger of LEDGERS) {
     const { journal, keys, values, rollups } = ledger;
     const columns = ['start', ...keys].join();
     const [{ count }] = await database.transaction(async (transaction) => {
       await lock(transaction, 'upkeep');
-      await transaction.execute(`set local work_mem = '128MB'; set local jit = off`);
+      await transaction.execute(
+        `set local work_mem = '128MB'; set local jit = off; set local statement_timeout = '${FOLD_TIMEOUT_SECONDS}s'`,
+      );
       return transaction.query<{ count: number }>(
         `with moved as (
-           delete from ${journal} where ctid = any (array (select ctid from ${journal} limit ${FOLD_ROWS})) returning *
+           delete from ${journal} where ctid = any (array (select ctid from ${journal} limit ${rows})) returning *
          ), summed as (select ${columns}, ${sumsOf(values)} from moved group by ${columns}),
          months as (
            insert into usage_months
@@ -44,7 +64,7 @@ export async function fold(database: Database): Promise<boolean> {
     if (count > 0) await database.execute(`vacuum (skip_locked) ${journal}`);
     most = Math.max(most, count);
   }
-  return most === FOLD_ROWS;
+  return most === rows;
 }
 
 /** Zone arithmetic is slow, so it is done once for each hour. Rows in the index's order share its pages. */

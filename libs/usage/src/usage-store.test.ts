@@ -80,6 +80,23 @@ it('counts each report once, however it is repeated, batched and reordered', asy
   );
 });
 
+it('folds in smaller steps on a server that cannot finish large ones', async () => {
+  const transaction: Database['transaction'] = (work) =>
+    database.transaction((inner) =>
+      work({
+        ...inner,
+        query: (sql, values) =>
+          /_journal limit \d{6}/.test(sql) ? Promise.reject(new Error('timeout')) : inner.query(sql, values),
+      }),
+    );
+  store = await UsageStore.open({ ...database, transaction }, STORE_OPTIONS);
+  await store.ingest([batch([flow()])]);
+  await expect(store.keepUp()).rejects.toThrow('timeout');
+  await expect(store.keepUp()).rejects.toThrow('timeout');
+  await store.keepUp();
+  expect(await database.query('select bytes_down from usage_monthly')).toEqual([{ bytes_down: 1000 }]);
+});
+
 it('splits a report at the hour, and books a wrong clock at arrival', async () => {
   const countedFrom = at('2025-03-31T23:59:45Z');
   const tally = await store.ingest([

@@ -9,7 +9,7 @@ import { type Calendar, calendarOf, checkTimeZone, type ResolvedPeriod, resolveP
 import { checkSubscriber, eraseSubscriber, listOptOuts, setOptOut } from './privacy.ts';
 import { queryQuality } from './quality-query.ts';
 import type { Tally } from './tally.ts';
-import { expire, fold, reclaim, setTimeZone } from './upkeep.ts';
+import { expire, Folder, reclaim, setTimeZone } from './upkeep.ts';
 import { queryUsage } from './usage-query.ts';
 
 export interface StoreOptions {
@@ -23,6 +23,7 @@ export class UsageStore {
   private readonly database: Database;
   private readonly options: StoreOptions;
   private readonly hourOffsetSeconds: number;
+  private readonly folder = new Folder();
 
   private constructor(database: Database, options: StoreOptions, hourOffsetSeconds: number) {
     this.database = database;
@@ -45,7 +46,7 @@ export class UsageStore {
 
   /** One step of folding and of expiry. Returns whether more is waiting. No answer depends on the folding. */
   async keepUp(): Promise<boolean> {
-    const isBehind = await fold(this.database);
+    const isBehind = await this.folder.step(this.database);
     const hasExpired = await expire(this.database, this.options.usageRetentionMonths);
     if (hasExpired) await reclaim(this.database);
     return hasExpired || isBehind;
