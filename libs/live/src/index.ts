@@ -1,1 +1,1 @@
-export { DEFAULT_BUFFER_MEGABYTES, type LiveSource, MAX_BUFFER_MEGABYTES, openInterface } from './live-source.ts';
+export { DEFAULT_BUFFER_MEGABYTES, MAX_BUFFER_MEGABYTES, openInterface } from './live-source.ts';

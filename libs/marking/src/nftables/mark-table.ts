@@ -21,7 +21,7 @@ export interface MarkTableOptions {
   maxElements?: number;
 }
 
-export class MarkTableCounters {
+class MarkTableCounters {
   transactions = 0;
   failures = 0;
   /** Changes that the kernel has taken. */
