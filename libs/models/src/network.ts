@@ -26,8 +26,9 @@ export function weightShapes({ input, layers, outputs }: Architecture): number[]
       [height, width, channels] = [1, 1, layer.units];
       continue;
     }
-    height = Math.floor((height - layer.size[0]) / layer.stride) + 1;
-    width = Math.floor((width - layer.size[1]) / layer.stride) + 1;
+    // A window larger than its input leaves nothing. Two negative sides would pass for a positive size.
+    height = Math.max(0, Math.floor((height - layer.size[0]) / layer.stride) + 1);
+    width = Math.max(0, Math.floor((width - layer.size[1]) / layer.stride) + 1);
     if (layer.kind === 'conv') {
       shapes.push([...layer.size, channels, layer.filters], [layer.filters]);
       channels = layer.filters;
