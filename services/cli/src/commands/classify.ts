@@ -4,6 +4,7 @@ import type { FlowFormat } from '@flowsieve/export';
 import { CaptureFlows, CapturePackets } from '@flowsieve/flows';
 import { Traffic, trafficPage } from '@flowsieve/html-report';
 import { forEachCapture, type ReadCapture, sizeOfFiles } from '../capture-inputs.ts';
+import { compileLess } from '../classify/compiler.ts';
 import { openOutput } from '../classify/flow-output.ts';
 import { openThreadedOutput } from '../classify/threaded-output.ts';
 import { type ExportOptions, openExports } from '../flow-exports.ts';
@@ -26,6 +27,8 @@ export interface ClassifyOptions extends LabellingOptions, ExportOptions, LiveIn
   nameSensitive?: boolean;
 }
 
+/** Less is read before the compiler matters. The build's code cache comes from such a run. */
+const SMALL_BYTES = 4 << 20;
 /** With less, a second thread takes longer to start than it saves. */
 const SECOND_THREAD_BYTES = 256 << 20;
 
@@ -59,13 +62,14 @@ export async function classify(paths: string[], options: ClassifyOptions): Promi
     quality: options.quality ?? false,
   };
   // Exports and the report need the labels on this thread.
-  const output =
-    !exports && !traffic && usesSecondThread(options, storedBytes)
-      ? openThreadedOutput(settings, print)
-      : await openOutput(settings, print, async (flows) => {
-          traffic?.add(flows);
-          await exports?.send(flows);
-        });
+  const isThreaded = !exports && !traffic && usesSecondThread(options, storedBytes);
+  const output = isThreaded
+    ? openThreadedOutput(settings, print)
+    : await openOutput(settings, print, async (flows) => {
+        traffic?.add(flows);
+        await exports?.send(flows);
+      });
+  if (!isThreaded && (storedBytes ?? Infinity) >= SMALL_BYTES) compileLess();
   // Rows on the same terminal would tear the bar, and show progress anyway.
   const progress = new Progress(options.format === 'table' || !process.stdout.isTTY);
 
