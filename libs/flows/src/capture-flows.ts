@@ -8,7 +8,7 @@ import type { TrackerCounters, TrackerOptions } from './tracker-options.ts';
 /** Small enough to die young in the garbage collector. */
 const SETTLED_BATCH = 512;
 /** Large enough that each of the application models gets a batch worth its call. */
-const UNSETTLED_BATCH = 8192;
+const UNSETTLED_BATCH = 4096;
 /** How long reports wait for a batch to fill: when someone waits for verdicts, and when not. */
 const VERDICT_WAIT_MILLISECONDS = 10;
 const MAX_WAIT_MILLISECONDS = 1000;
