@@ -1,4 +1,5 @@
 // One release's life, in order. Each test starts where the last one ended.
+import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readCatalog } from '@flowsieve/catalog/file';
@@ -81,9 +82,27 @@ async function expectCopies(subscriber: string, copies: number) {
   await check();
 }
 
-it('installs under the restricted Pod Security Standard, with a Deployment for each model', async () => {
+it('accepts the plain manifests, and their script makes the secrets that they mount', async () => {
   await release.kubectl(`create namespace ${NAMESPACE}`);
   await enforce('restricted');
+  await release.kubectl('apply --dry-run=server --warnings-as-errors --filename k8s/flowsieve.yaml');
+
+  const script = ['k8s/create-secrets.sh', 'default', 'flowsieve', '192.0.2.1'];
+  await cluster.run(script);
+  await expect(cluster.run(script)).rejects.toThrow('nothing was changed');
+  const secrets = await release.list<V1Secret>('secrets --namespace default');
+  const read = (name: string, key: string) =>
+    Buffer.from(secrets.find(({ metadata }) => metadata?.name === `flowsieve-${name}`)?.data?.[key] ?? '', 'base64');
+  const manifests = readFileSync(join(ROOT, 'k8s/flowsieve.yaml'), 'utf8');
+  const mounted = [...manifests.matchAll(/name: "flowsieve-(\w+)", items: \[\{ key: "(.+?)"/g)];
+  expect(mounted).not.toEqual([]);
+  for (const [, name, key] of mounted) expect(read(name, key).length, `${name} ${key}`).toBeGreaterThan(32);
+  const certificate = new X509Certificate(read('server', 'tls.crt'));
+  expect(certificate.verify(new X509Certificate(read('public', 'ca.crt')).publicKey)).toBe(true);
+  expect([certificate.checkHost('flowsieve-catalog'), certificate.checkIP('192.0.2.1')]).not.toContain(undefined);
+});
+
+it('installs under the restricted Pod Security Standard, with a Deployment for each model', async () => {
   await release.helm(`install flowsieve ${CHART} --values test/cluster/values.yaml`);
   await eventually(async () => {
     expect(await release.names(MANAGED)).toEqual([...shipped.applications.keys()].sort().map(classifierOf));
@@ -270,7 +289,7 @@ it('leaves no workload after an uninstall, and keeps the data', async () => {
 it("labels with the paper's models in that new install", async () => {
   await eventually(async () => {
     expect(await release.names(MANAGED)).toEqual([classifierOf('chat')]);
-    expect(await query('flowsieve_model_checks_total{result!="unknown"} > 0')).not.toEqual([]);
+    expect(await query('flowsieve_model_checks_total{result!="unknown"} > 0 and on (pod) flowsieve_model_version == 4')).not.toEqual([]);
   });
   expect(JSON.parse(await release.call('catalog', 'reader', 'models list --format json'))).toContainEqual(
     expect.objectContaining({ promoted: true, representation: 'bytes' }),

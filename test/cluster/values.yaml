@@ -10,3 +10,5 @@ serviceClassifier: { resources: { requests: { cpu: 25m } } }
 capture: { resources: { requests: { cpu: 25m } } }
 networkPolicy:
   probes: [{ ipBlock: { cidr: 10.244.0.1/32 } }]
+# The tests decide which models serve.
+trainer: { settings: { autoPromote: false } }

@@ -13,6 +13,7 @@
   {{- end }}
   {{- if $capture.kafka }}{{ fail "demo.enabled brings its own Kafka, so capture.kafka cannot be set too." }}{{ end }}
   {{- if gt (int $kafka.replicas) 1 }}{{ fail "demo.enabled brings one broker, so kafka.replicas cannot be over 1." }}{{ end }}
+  {{- if not $values.secrets.generate }}{{ fail "demo.enabled needs secrets.generate, for its database's password." }}{{ end }}
   {{- if $values.database.secret }}{{ fail "demo.enabled brings its own PostgreSQL, so database.secret cannot be set too." }}{{ end }}
   {{- if and (ne $capture.mode "none") $values.networkPolicy.enabled (not $values.networkPolicy.probes) }}
     {{- fail "With demo.enabled and capture.mode, list the nodes' addresses in networkPolicy.probes, or capture cannot reach Kafka." }}
