@@ -1,14 +1,15 @@
 # The CPU image:  docker build .
 # The GPU image:  docker build --target gpu --platform linux/amd64 .
 ARG NODE=node:22-bookworm-slim
+# tfjs-node-gpu 4.22 downloads libtensorflow 2.9.1, which is built for CUDA 11.2 and cuDNN 8.1. Change all three together.
+ARG CUDA=nvidia/cuda:11.2.2-cudnn8-runtime-ubuntu20.04
 
 FROM $NODE AS build
 WORKDIR /source
 COPY . .
 RUN npm ci --no-audit --no-fund && docker/install.sh /opt/flowsieve
 
-# tfjs-node-gpu 4.22 downloads libtensorflow 2.9.1, which is built for CUDA 11.2 and cuDNN 8.1. Change all three together.
-FROM nvidia/cuda:11.2.2-cudnn8-runtime-ubuntu20.04 AS cuda
+FROM $CUDA AS cuda
 COPY --from=build /usr/local/bin/node /usr/local/bin/
 
 # Compiled on the system that will run it, whose libstdc++ is older than the Node image's.

@@ -17,7 +17,10 @@ const read = (path: string) => readFileSync(join(ROOT, path), 'utf8');
 async function render(flags: string) {
   const text = await run(['helm', 'template', 'flowsieve', CHART, ...flags.split(' ').filter(Boolean)]);
   const objects = parseAllDocuments(text).flatMap((document) => (document.toJS() as KubernetesObject | null) ?? []);
-  const workloads = objects.filter(({ kind }) => /^(Deployment|DaemonSet)$/.test(String(kind))) as V1Deployment[];
+  const workloads = objects.filter(({ kind }) => /^(Deployment|DaemonSet)$/.test(String(kind))) as Pick<
+    V1Deployment,
+    'spec'
+  >[];
   const pods = workloads.map(({ spec }) => spec?.template.spec as V1PodSpec);
   return {
     objects,

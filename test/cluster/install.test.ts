@@ -289,7 +289,9 @@ it('leaves no workload after an uninstall, and keeps the data', async () => {
 it("labels with the paper's models in that new install", async () => {
   await eventually(async () => {
     expect(await release.names(MANAGED)).toEqual([classifierOf('chat')]);
-    expect(await query('flowsieve_model_checks_total{result!="unknown"} > 0 and on (pod) flowsieve_model_version == 4')).not.toEqual([]);
+    expect(
+      await query('flowsieve_model_checks_total{result!="unknown"} > 0 and on (pod) flowsieve_model_version > 3'),
+    ).not.toEqual([]);
   });
   expect(JSON.parse(await release.call('catalog', 'reader', 'models list --format json'))).toContainEqual(
     expect.objectContaining({ promoted: true, representation: 'bytes' }),

@@ -1,3 +1,5 @@
+/* eslint-disable @typescript-eslint/no-misused-spread, @typescript-eslint/no-unsafe-class-instance-assignment --
+   The Kubernetes client declares plain data as classes. */
 import { FlowsieveError } from '@flowsieve/errors';
 import type { KubernetesObject, V1Deployment, V1PodTemplate } from '@kubernetes/client-node';
 import { expect, test } from 'vitest';

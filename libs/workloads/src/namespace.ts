@@ -60,6 +60,7 @@ export class Namespace {
   }
 
   create<Created extends KubernetesObject>(object: Created): Promise<Created> {
+    // eslint-disable-next-line @typescript-eslint/no-misused-spread -- The client declares plain data as classes.
     const placed = { ...object, metadata: { ...object.metadata, namespace: this.name } };
     return naming(`create ${describe(object)}`, this.api.create(placed));
   }
