@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import type { Discovery } from '@flowsieve/discovery';
 import { pcap, spaced } from '@flowsieve/packets/testing';
 import type { Evaluation, Reproduction } from '@flowsieve/training';
 import { expect, inject, it } from 'vitest';
@@ -109,6 +111,26 @@ it("runs the paper's experiments", () => {
   for (const run of [result, result.flows_apart])
     expect(Math.min(run.service_full, run.service_reduced)).toBeGreaterThan(0.75);
   expect(output(args)).toMatch(/chat, full, average +99.95%/);
+});
+
+it('proposes a group for an application that the catalog lacks, and learns it once it is accepted', () => {
+  const orbit = { name: 'play.orbit.example', sizes: [-310, 72, -72, 555, -28, -28, 190], fill: 1 };
+  const folder = scratchFolder({ 'a.pcap': capture(orbit, 1, 30), 'b.pcap': capture(KINDS['chat/signal'], 1, 5) });
+  const { groups } = JSON.parse(output(['discover', folder, '--format', 'json', ...BACKEND])) as Discovery;
+  expect(groups).toMatchObject([{ flows: 30, server_names: [orbit.name] }]);
+  const out = scratchFolder();
+  const accept = ['--accept', groups[0].id, '--as', 'gaming/orbit', '--domains', 'orbit.example', '--out', out];
+  output(['discover', folder, ...accept, '--samples', '20000', ...BACKEND]);
+  const use = ['-', '--models', out, '--catalog', join(out, 'catalog.yaml')];
+  expect(classify(use, capture(orbit, 2, 1))).toMatchObject([{ application: 'orbit', basis: 'server-name' }]);
+  expect(classify([...use, '--hide-names'], capture(orbit, 2, 1))).toMatchObject([
+    { application: 'orbit', basis: 'model' },
+  ]);
+});
+
+it('refuses an application folder whose name is too long for a label', () => {
+  const folder = scratchFolder({ [`chat/${'a'.repeat(64)}/1.pcap`]: '' });
+  expect(flowsieve(['train', folder, '--out', scratchFolder()]).stderr).toContain('a name of up to 63 characters');
 });
 
 it.each([

@@ -13,7 +13,7 @@ export { PUBLISHED } from './paper/published.ts';
 export { type Experiments, reproduce, type Reproduction, type ServiceAccuracy } from './paper/reproduce.ts';
 export { Random } from './random.ts';
 export { evaluate, type Evaluation, oneForEachLabel } from './scoring/evaluate.ts';
-export { type Figures, type Score, score, UNKNOWN } from './scoring/score.ts';
+export { type Figures, type Score, score } from './scoring/score.ts';
 export { isLearnable, ShapeTraining, TRAINING_TRACKER_OPTIONS } from './shape/shape-model-set.ts';
 export { HELD_OUT_SHARE, holdOutLatest, type Split } from './data/hold-out.ts';
 export { compare, evaluateWithoutRules, MIN_HELD_OUT, tooFewToJudge } from './on-site/compare.ts';

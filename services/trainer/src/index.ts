@@ -1,5 +1,5 @@
-import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Catalog } from '@flowsieve/catalog';
 import { followCatalog, ModelClient } from '@flowsieve/catalog-client';
 import type { ModelSet } from '@flowsieve/models';
 import { TrainerServiceService } from '@flowsieve/proto/trainer';
@@ -51,7 +51,7 @@ export const trainer = defineService({
       const { catalog } = feed.current;
       collector.purge(catalog);
       const { backend, trainSamples: samples } = settings;
-      return { ...promoted, catalog, flows: sample.flows(), backend, samples, seed: randomInt(2 ** 31) };
+      return { ...promoted, catalog, flows: sample.flows(), backend, samples, seed: sample.size };
     };
     const workshop = new Workshop(host);
     const registry = new ModelClient(catalogApi);
@@ -65,7 +65,7 @@ export const trainer = defineService({
       void saveOrWarn();
     });
     exposeMetrics(host, sample, workshop);
-    const catalog = () => feed.current.catalog;
+    const catalog = (): Catalog => feed.current.catalog;
     server.add(
       TrainerServiceService,
       trainerApi({ sample, learner, groups, workshop, catalog, save, learnsSensitive: settings.learnSensitive }),

@@ -1,4 +1,5 @@
-import { type Evaluation, type Score, UNKNOWN } from '@flowsieve/training';
+import { UNKNOWN_SERVICE } from '@flowsieve/catalog';
+import type { Evaluation, Score } from '@flowsieve/training';
 import type { Card, Confusion, Page } from '../page.ts';
 
 export function evaluationPage({ service, application }: Evaluation, source: string): Page {
@@ -46,7 +47,7 @@ function levelCards(level: string, score: Score): Card[] {
               [
                 { name: 'right', value: shares.right, tone: 'good' },
                 { name: 'wrong', value: shares.wrong, tone: 'poor' },
-                { name: UNKNOWN, value: shares.unknown, tone: 'unknown' },
+                { name: UNKNOWN_SERVICE, value: shares.unknown, tone: 'unknown' },
               ],
               shares.right,
               shares.wrong,
@@ -70,7 +71,10 @@ function levelCards(level: string, score: Score): Card[] {
 function confusionOf({ confusion }: Score): Confusion {
   const truths = Object.keys(confusion);
   const given = Object.values(confusion).flatMap((row) => Object.keys(row));
-  const answers = [...new Set([...truths, ...given.sort()].filter((label) => label !== UNKNOWN)), UNKNOWN];
+  const answers = [
+    ...new Set([...truths, ...given.sort()].filter((label) => label !== UNKNOWN_SERVICE)),
+    UNKNOWN_SERVICE,
+  ];
   const counts = Object.values(confusion).flatMap((row, truth) =>
     Object.entries(row).map(([answer, flows]): Confusion['counts'][number] => [truth, answers.indexOf(answer), flows]),
   );

@@ -1,3 +1,4 @@
+import { UNKNOWN_SERVICE } from '@flowsieve/catalog';
 import { groupBy } from '../group-by.ts';
 
 /** One labelled flow at one level. */
@@ -40,8 +41,6 @@ export interface Score extends Figures {
   confusion: Record<string, Record<string, number>>;
 }
 
-export const UNKNOWN = 'unknown';
-
 export function score(outcomes: readonly Outcome[]): Score {
   const byTruth = [...groupBy(outcomes, ({ truth }) => truth)].sort(([a], [b]) => (a < b ? -1 : 1));
   const byAnswer = groupBy(outcomes, ({ answer }) => answer);
@@ -55,7 +54,7 @@ export function score(outcomes: readonly Outcome[]): Score {
   });
   const countAnswers = (own: Outcome[]): Record<string, number> =>
     Object.fromEntries(
-      [...groupBy(own, ({ answer }) => answer ?? UNKNOWN)].map(([answer, { length }]) => [answer, length]),
+      [...groupBy(own, ({ answer }) => answer ?? UNKNOWN_SERVICE)].map(([answer, { length }]) => [answer, length]),
     );
   return {
     ...figures(outcomes),

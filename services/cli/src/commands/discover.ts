@@ -15,7 +15,7 @@ export interface DiscoverOptions extends GroupingOptions, TrainerAddresses, Acce
   out?: string;
 }
 
-const FOR_CAPTURES = ['out', 'models', 'modelOnly', 'hideNames', 'catalog', 'home', 'backend', 'seed'];
+const FOR_CAPTURES = ['out', 'samples', 'models', 'modelOnly', 'hideNames', 'catalog', 'home', 'backend', 'seed'];
 const FOR_TRAINER = ['server', 'tokenFile', 'caFile', 'catalogServer'];
 
 export async function discover(paths: string[], options: DiscoverOptions, command: Command): Promise<void> {
@@ -32,7 +32,7 @@ export async function discover(paths: string[], options: DiscoverOptions, comman
     if (options.out === undefined) throw new FlowsieveError('bad-usage', '--accept with captures needs --out');
     return acceptInCaptures(paths, acceptance, options.out, options);
   }
-  refuseOptions(command, ['as', 'domains', 'out', 'catalogServer'], 'a list: give --accept too');
+  refuseOptions(command, ['as', 'domains', 'out', 'samples', 'catalogServer'], 'a list: give --accept too');
   const discovery = await (isLocal ? listInCaptures(paths, options) : listAtTrainer(options));
   await (options.format === 'json' ? printJson(discovery) : print(discoveryText(discovery)));
   if (options.report !== undefined)

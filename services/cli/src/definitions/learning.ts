@@ -25,6 +25,11 @@ export function defineLearning(program: Command): void {
   for (const define of [defineTrain, defineEvaluate, defineReproduce, defineDiscover, defineTrainer]) define(program);
 }
 
+function samplesOption(): Option {
+  const description = 'matrices that the service model sees (default: by the amount of data)';
+  return new Option('--samples <count>', description).argParser(integerFrom(1, 1e9));
+}
+
 function defineTrain(program: Command): void {
   const command = program
     .command('train')
@@ -39,11 +44,7 @@ function defineTrain(program: Command): void {
       ).choices(['models', 'scratch']),
     )
     .addOption(choiceOption('--representation <name>', "sizes and gaps, or the paper's bytes", REPRESENTATION_NAMES))
-    .option(
-      '--samples <count>',
-      'matrices that the service model sees (default: by the amount of data)',
-      integerFrom(1, 1e9),
-    )
+    .addOption(samplesOption())
     .action(async (paths: string[], options: TrainOptions) =>
       (await import('../commands/train.ts')).train(paths, options, command),
     );
@@ -110,7 +111,8 @@ function defineDiscover(program: Command): void {
     .option('--as <id>', 'its service/application, or a service; what the catalog lacks is added')
     .option('--domains <list>', "a new application's names, comma-separated", commaList)
     .optionsGroup('With captures:')
-    .option('-o, --out <dir>', 'where --accept writes the model set and the catalog');
+    .option('-o, --out <dir>', 'where --accept writes the model set and the catalog')
+    .addOption(samplesOption());
   addLabellingOptions(command);
   addSeedOption(command);
   addApiOptions(command.optionsGroup('With a running trainer:'));

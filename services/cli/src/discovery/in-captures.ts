@@ -25,6 +25,7 @@ import { type Acceptance, refuseDomains } from './acceptance.ts';
 
 export interface GroupingOptions extends LabellingOptions {
   seed: number;
+  samples?: number;
 }
 
 const MAX_UNKNOWN_FLOWS = 50_000;

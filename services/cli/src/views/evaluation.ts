@@ -1,5 +1,6 @@
+import { UNKNOWN_SERVICE } from '@flowsieve/catalog';
 import { byteSize, percent, textTable } from '@flowsieve/export';
-import { type Evaluation, type Figures, type Score, UNKNOWN } from '@flowsieve/training';
+import type { Evaluation, Figures, Score } from '@flowsieve/training';
 
 export function evaluationText({ service, application }: Evaluation): string {
   const levels = [levelText('SERVICE', service)];
@@ -42,15 +43,17 @@ function levelText(level: string, score: Score): string {
 /** Columns are numbered like the rows, since the names would not fit. */
 function confusionText({ confusion }: Score): string {
   const answers = Object.values(confusion).flatMap((row) => Object.keys(row));
-  const labels = [...new Set([...Object.keys(confusion), ...answers.sort()])].filter((label) => label !== UNKNOWN);
+  const labels = [...new Set([...Object.keys(confusion), ...answers.sort()])].filter(
+    (label) => label !== UNKNOWN_SERVICE,
+  );
   const rows = new Map(Object.entries(confusion).map(([label, row]) => [label, new Map(Object.entries(row))]));
   return textTable(
     [
-      ['', 'TRUTH \\ ANSWER', ...labels.map((_, index) => index + 1), UNKNOWN],
+      ['', 'TRUTH \\ ANSWER', ...labels.map((_, index) => index + 1), UNKNOWN_SERVICE],
       ...labels.map((label, index) => [
         index + 1,
         label,
-        ...[...labels, UNKNOWN].map((answer) => rows.get(label)?.get(answer) ?? '.'),
+        ...[...labels, UNKNOWN_SERVICE].map((answer) => rows.get(label)?.get(answer) ?? '.'),
       ]),
     ],
     'rl',
