@@ -8,7 +8,7 @@ import { readCatalog } from '@flowsieve/catalog/file';
 import { textTable } from '@flowsieve/export';
 import { CaptureFlows, type FlowReport } from '@flowsieve/flows';
 import { fileSource } from '@flowsieve/packets';
-import { REPORTS_TOPIC, ReportWriter, SERVICE_CLASSIFIER_GROUP } from '@flowsieve/reports';
+import { type ProbeState, REPORTS_TOPIC, ReportWriter, SERVICE_CLASSIFIER_GROUP } from '@flowsieve/reports';
 import { Cluster } from '../test/servers/cluster.ts';
 import { startKafka } from '../test/servers/kafka.ts';
 import { startPostgres } from '../test/servers/postgres.ts';
@@ -28,6 +28,12 @@ const { values, positionals: captures } = parseArgs({
 if (captures.length === 0) {
   console.error('usage: npm run bench:pipeline -- [--flows N] [--copies N] [--rate N] [--seconds N] CAPTURE...');
   process.exit(2);
+}
+
+/** In seconds. */
+interface Cost {
+  cpu: number;
+  clock: number;
 }
 
 const PROBE = 'bench';
@@ -64,7 +70,7 @@ try {
   await classified();
 
   const rows = [['', 'flows/s per core', 'reports/s per core', 'flows/s by the clock']];
-  const addRow = (name: string, passes: number, cost: { cpu: number; clock: number }): void => {
+  const addRow = (name: string, passes: number, cost: Cost): void => {
     const rates = [flows / cost.cpu, reports.length / cost.cpu, flows / cost.clock];
     rows.push([name, ...rates.map((rate) => whole(rate * passes))]);
   };
@@ -124,7 +130,7 @@ async function reportsOf(capture: string): Promise<FlowReport[]> {
   return reports;
 }
 
-function stateOf(boot: number) {
+function stateOf(boot: number): ProbeState {
   const losses = { droppedPackets: 0, droppedReports: 0, droppedBytes: 0 };
   return { boot: `boot-${boot}`, catalogRevision: 1, modelVersion: 1, ...losses };
 }
@@ -155,7 +161,7 @@ function cpuSeconds({ pid }: ServiceProcess): number {
   return (user + system) / CLOCK_TICKS_PER_SECOND;
 }
 
-async function timed(service: ServiceProcess, work: () => Promise<unknown>): Promise<{ cpu: number; clock: number }> {
+async function timed(service: ServiceProcess, work: () => Promise<unknown>): Promise<Cost> {
   await service.start();
   const [cpu, clock] = [cpuSeconds(service), performance.now()];
   await work();
@@ -163,7 +169,7 @@ async function timed(service: ServiceProcess, work: () => Promise<unknown>): Pro
 }
 
 /** The replicas are held while the backlog is written, so that writing it takes no core from them. */
-async function workOffBacklog(replicas: ServiceProcess[], reports: FlowReport[]) {
+async function workOffBacklog(replicas: ServiceProcess[], reports: FlowReport[]): Promise<Cost> {
   const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b);
   const goal = sum(await finishedMessages(replicas)) + copies * Math.ceil(reports.length / BATCH_REPORTS);
   for (const { pid = 0 } of replicas) process.kill(pid, 'SIGSTOP');
@@ -175,7 +181,11 @@ async function workOffBacklog(replicas: ServiceProcess[], reports: FlowReport[])
 }
 
 /** From the probe's signing a batch until its verdicts are stored in the services' topics. */
-async function measureLatency(classifier: ServiceProcess, reports: FlowReport[], reportsPerSecond: number) {
+async function measureLatency(
+  classifier: ServiceProcess,
+  reports: FlowReport[],
+  reportsPerSecond: number,
+): Promise<{ reports: number; text: string }> {
   const limits = [0.01, 0.025, 0.05, 0.1];
   const read = (): Promise<number[]> =>
     Promise.all(

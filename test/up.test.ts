@@ -12,7 +12,9 @@ const PCAP_HEADER_BYTES = 24;
 
 async function up(...flags: string[]): Promise<ServiceProcess> {
   const process = new ServiceProcess('up', flags);
-  onTestFinished(async () => void (await process.stop('SIGKILL')));
+  onTestFinished(async () => {
+    await process.stop('SIGKILL');
+  });
   return process.start();
 }
 

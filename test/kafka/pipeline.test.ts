@@ -76,7 +76,7 @@ async function expectSameAsClassify(probe: string, file: string, flags: string[]
     .flatMap((message) => readLabelled(message, cluster.clusterKey, unsealer))
     .flatMap((batch) => (batch.probe === probe ? batch.flows : []))
     .filter(({ report }) => report.sequence !== null)
-    .sort((a, b) => a.report.sequence! - b.report.sequence!);
+    .sort((a, b) => Number(a.report.sequence) - Number(b.report.sequence));
   // A flow's counts are the sum of its reports, and its label is that of the last.
   const flows = new Map<string, Omit<Row, 'capture' | 'server_name'>>();
   for (const { report, service, ...label } of reports) {

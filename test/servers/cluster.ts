@@ -1,4 +1,4 @@
-import { generateKeyPairSync, randomBytes } from 'node:crypto';
+import { generateKeyPairSync, type KeyObject, randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -55,7 +55,7 @@ export class Cluster {
   }
 
   /** All probes here have the same key. */
-  identity(id: string) {
+  identity(id: string): { id: string; key: KeyObject } {
     return { id, key: this.probeKeys.privateKey };
   }
 

@@ -2,7 +2,7 @@ import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import type { Message } from '@flowsieve/bus';
 import type { Service } from '@flowsieve/catalog';
 import { type FlowReport, packPacket, WINDOW_PACKETS } from '@flowsieve/flows';
-import { ReportBatch } from '@flowsieve/proto/reports';
+import { Origin, ReportBatch } from '@flowsieve/proto/reports';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readLabelled, writeLabelled } from './labelled-batch.ts';
@@ -152,7 +152,7 @@ test('a probe cannot speak for another, nor for the cluster', () => {
 
 test('a later matrix version is refused by name', () => {
   const batch = ReportBatch.decode(verifyProbe(writer.write([], STATE), PROBES).payload);
-  const later = ReportBatch.encode({ ...batch, origin: { ...batch.origin!, matrixVersion: 2 } }).finish();
+  const later = ReportBatch.encode({ ...batch, origin: Origin.create({ ...batch.origin, matrixVersion: 2 }) }).finish();
   expect(reasonOf(() => readReports(signAsProbe(REPORTS_TOPIC, later, PROBE), PROBES))).toBe('unsupported-version');
 });
 

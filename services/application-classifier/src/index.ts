@@ -1,7 +1,6 @@
 import { ID_PATTERN, UNKNOWN_SERVICE } from '@flowsieve/catalog';
 import { followCatalog } from '@flowsieve/catalog-client';
 import { FlowsieveError } from '@flowsieve/errors';
-import type { Backend } from '@flowsieve/models';
 import { LABELLED_TOPIC, serviceOfTopic } from '@flowsieve/reports';
 import { defineService } from '@flowsieve/runtime';
 import { backendSettings, serveModel, type ServedModel, startBackend } from '@flowsieve/serving';
@@ -27,7 +26,7 @@ export const applicationClassifier = defineService({
   async start(given, { bus, catalogApi, clusterKey, builtIn }, host) {
     const { service: only, everyService } = given;
     if (only && everyService) throw new FlowsieveError('bad-usage', 'give --service or --every-service, not both');
-    const backend: Backend | undefined = only || everyService ? await startBackend(given, host) : undefined;
+    const backend = only || everyService ? await startBackend(given, host) : undefined;
     const feed = await followCatalog(catalogApi, host);
     await host.persist('create topics', () => bus.ensureTopics([LABELLED_TOPIC]));
 

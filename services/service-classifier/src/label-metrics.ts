@@ -17,7 +17,7 @@ class CountsByService {
 
   add(service: string, value: string): void {
     let values = this.counts.get(service);
-    if (!values) this.counts.set(service, (values = new Map()));
+    if (!values) this.counts.set(service, (values = new Map<string, { total: number }>()));
     const known = values.get(value);
     if (known) known.total++;
     else {

@@ -46,7 +46,9 @@ async function probe(directory: string, link: 'up' | 'refusing' | 'silent', maxB
     process.host,
   );
   publisher.begin('first');
-  onTestFinished(async () => void (await publisher.close()));
+  onTestFinished(async () => {
+    await publisher.close();
+  });
   const received = () => state.batches.flatMap((batch) => batch.reports.flatMap(({ sequence }) => sequence ?? []));
   const delivered = async () => {
     await publisher.flush(process.host.stopping);
@@ -80,9 +82,7 @@ test.each(['refusing', 'silent'] as const)('what a %s bus leaves undelivered out
 test('a full outbox drops the oldest reports, and counts them here and for the cluster', async () => {
   const { publisher, outbox, state, delivered, metric } = await probe(folder(), 'refusing', 600_000);
   for (let first = 0; first < 20_000; first += 500) await publisher.publish(reports(first, 500));
-  await expect
-    .poll(() => outbox.dropped.reports > 0 && outbox.bytes, SOON)
-    .toSatisfy((bytes) => bytes && bytes <= 600_000);
+  await expect.poll(() => outbox.dropped.reports > 0 && outbox.bytes <= 600_000, SOON).toBe(true);
   state.link = 'up';
   await delivered();
   const dropped = await metric('outbox_dropped_reports_total');

@@ -1,4 +1,4 @@
-import { PlannedSubscribers, type SubscriberPlan } from '@flowsieve/flows';
+import { NO_OWNER, PlannedSubscribers, type SubscriberPlan } from '@flowsieve/flows';
 import { track } from '@flowsieve/flows/testing';
 import { LinkType, parsePrefix } from '@flowsieve/packets';
 import { bytes, Conversation, ethernet, pcap, spaced, u16, zeros } from '@flowsieve/packets/testing';
@@ -23,8 +23,10 @@ async function subscribersOf(plan: SubscriberPlan, frames: Buffer[]): Promise<(s
   return flows.map(({ subscriber }) => subscriber);
 }
 
+const wordsOf = (address: string) => parsePrefix(address)?.words ?? new Int32Array();
+
 function nameAt(plan: SubscriberPlan, address: string, port = 0): string | null {
-  return plan.nameOf(plan.ownerOfEnd!(parsePrefix(address)!.words, 0, port));
+  return plan.nameOf(plan.ownerOfEnd?.(wordsOf(address), 0, port) ?? NO_OWNER);
 }
 
 describe('by circuit', () => {
@@ -60,7 +62,7 @@ describe('by pool', () => {
 
   test('the place is right wherever its bits lie', () => {
     const address = fc.bigInt(1n << 125n, (1n << 126n) - 1n);
-    const text = (value: bigint) => value.toString(16).match(/.{4}/g)!.join(':');
+    const text = (value: bigint) => value.toString(16).replace(/.{4}(?!$)/g, '$&:');
     fc.assert(
       fc.property(address, fc.integer({ min: 3, max: 98 }), fc.nat(30), (value, from, bits) => {
         const place = (value >> BigInt(128 - from - bits)) % (1n << BigInt(bits));
@@ -132,10 +134,10 @@ describe('a mapping file', () => {
 
   test('a subscriber keeps its number through a reload', () => {
     const plan = new MappingPlan(parseMapping('subscriber,prefix\nana,10.0.0.1'));
-    const owner = plan.ownerOfEnd(parsePrefix('10.0.0.1')!.words, 0, 0);
+    const owner = plan.ownerOfEnd(wordsOf('10.0.0.1'), 0, 0);
     plan.replace(parseMapping('subscriber,prefix\nbo,10.0.0.1\nana,10.0.0.2'));
     expect(nameAt(plan, '10.0.0.1')).toBe('bo');
-    expect(plan.ownerOfEnd(parsePrefix('10.0.0.2')!.words, 0, 0)).toBe(owner);
+    expect(plan.ownerOfEnd(wordsOf('10.0.0.2'), 0, 0)).toBe(owner);
   });
 
   test.each([

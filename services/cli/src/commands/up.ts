@@ -1,6 +1,6 @@
 import { stateDirectory } from '@flowsieve/capture';
 import { FlowsieveError } from '@flowsieve/errors';
-import { type Given, type Needs, processSettings, runProcess } from '@flowsieve/runtime';
+import { processSettings, runProcess } from '@flowsieve/runtime';
 import type { Command } from 'commander';
 import * as z from 'zod';
 import { note } from '../terminal.ts';
@@ -61,11 +61,7 @@ export async function defineUp(command: Command): Promise<void> {
           if (!capture.file && !capture.interface) break;
         }
         const settings = { ...given[index], ...fixed };
-        await services[index].start(
-          settings,
-          resources as Given<Needs>,
-          host.child(name, once ? undefined : keepServing),
-        );
+        await services[index].start(settings, resources, host.child(name, once ? undefined : keepServing));
       }
     });
     if (once && isTTY) note('counted; to see it, start `flowsieve up` and run `flowsieve usage`');

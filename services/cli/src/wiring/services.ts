@@ -16,8 +16,8 @@ export type ServiceName = keyof typeof SERVICES;
 const FIRST_GRPC_PORT = 7400;
 const FIRST_METRICS_PORT = 7500;
 
-export async function loadService(name: ServiceName): Promise<ServiceDefinition> {
-  return (await SERVICES[name]()) as ServiceDefinition;
+export function loadService(name: ServiceName): Promise<ServiceDefinition> {
+  return SERVICES[name]();
 }
 
 /** Each service has its own, so that all can run on one machine. `up` takes the catalog's. */
