@@ -237,6 +237,14 @@ describe('gRPC, with TLS and tokens', () => {
     await expect.poll(check, PATIENCE).toBe('UNIMPLEMENTED');
   });
 
+  it("does not take a trusted certificate for another address's", async () => {
+    const tls = { certificateFile: certFile, privateKeyFile: tlsKeyFile };
+    const server = new RpcServer({ listen: { host: '127.0.0.2', port: 0 }, tls });
+    onTestFinished(() => server.close());
+    const api = connect({ address: await server.listen() }).calls(UsageServiceService);
+    await expect.poll(() => api.listOptOuts({}).catch(String), PATIENCE).toMatch(/127.0.0.2 is not in the cert's list/);
+  });
+
   it('tells a probe nothing of other probes', async () => {
     for (const [role, count] of [
       ['probe', 0],

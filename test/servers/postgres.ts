@@ -1,4 +1,4 @@
-import { execFile, execFileSync } from 'node:child_process';
+import { execFile, execFileSync, spawnSync } from 'node:child_process';
 import { chown, mkdtemp, readdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -25,14 +25,15 @@ export interface PostgresServer {
 /** Starts Debian's PostgreSQL on a free loopback port. */
 export async function startPostgres(): Promise<PostgresServer> {
   const newest = Math.max(...(await readdir(DEBIAN_VERSIONS)).map(Number));
+  const programs = join(DEBIAN_VERSIONS, String(newest), 'bin');
   const directory = await mkdtemp(join(tmpdir(), 'flowsieve-postgres-'));
   // The server refuses to run as root.
   const idOf = (flag: string): number => Number(execFileSync('id', [flag, 'postgres']));
   const owner = process.getuid?.() === 0 ? { uid: idOf('-u'), gid: idOf('-g') } : undefined;
   if (owner) await chown(directory, owner.uid, owner.gid);
   const run = async (program: string, ...args: string[]): Promise<string> => {
-    const path = join(DEBIAN_VERSIONS, String(newest), 'bin', program);
-    return (await promisify(execFile)(path, args, { ...owner, cwd: directory, maxBuffer: 1 << 28 })).stdout;
+    return (await promisify(execFile)(join(programs, program), args, { ...owner, cwd: directory, maxBuffer: 1 << 28 }))
+      .stdout;
   };
 
   const port = await freePort();
@@ -47,6 +48,12 @@ export async function startPostgres(): Promise<PostgresServer> {
   const crash = (): Promise<void> => control('stop', '--mode=immediate');
   await run('initdb', '--username=flowsieve', '--auth=trust', '--encoding=UTF8', '--no-locale', '--no-sync', 'data');
   await resume();
+  const kill = (): void =>
+    void spawnSync(join(programs, 'pg_ctl'), ['stop', '--pgdata=data', '--mode=immediate'], {
+      ...owner,
+      cwd: directory,
+    });
+  process.on('exit', kill);
 
   let databases = 0;
   return {
@@ -65,6 +72,7 @@ export async function startPostgres(): Promise<PostgresServer> {
     },
     async stop() {
       await crash();
+      process.off('exit', kill);
       await rm(directory, { recursive: true });
     },
   };

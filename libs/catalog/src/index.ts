@@ -17,4 +17,4 @@ export {
   type RuleMatch,
   RuleSet,
 } from './rule-set.ts';
-export { type DisclosedLabel, disclosedLabel, PRIVATE_SERVICE } from './privacy.ts';
+export { disclosedLabel, PRIVATE_SERVICE } from './privacy.ts';

@@ -1,4 +1,6 @@
-import { Client, credentials, Metadata, type ServiceError } from '@grpc/grpc-js';
+import { isIP } from 'node:net';
+import { checkServerIdentity } from 'node:tls';
+import { type ChannelCredentials, Client, credentials, Metadata, type ServiceError } from '@grpc/grpc-js';
 import { isLoopback, parseEndpoint } from './endpoint.ts';
 import type { Definition, Method, RequestOf, ResponseOf } from './method.ts';
 import { CHANNEL_OPTIONS, errorOfStatus } from './statuses.ts';
@@ -37,10 +39,17 @@ export class RpcClient {
   private readonly metadata = new Metadata();
 
   constructor({ address, token, ca }: Target) {
-    const isPlain = isLoopback(parseEndpoint(address)) && !ca;
+    const endpoint = parseEndpoint(address);
+    const isPlain = isLoopback(endpoint) && !ca;
+    const tls = (): ChannelCredentials =>
+      credentials.createSsl(ca, null, null, {
+        checkServerIdentity: (_, certificate) => checkServerIdentity(endpoint.host, certificate),
+      });
     this.address = address;
-    this.client = new Client(address, isPlain ? credentials.createInsecure() : credentials.createSsl(ca), {
+    this.client = new Client(address, isPlain ? credentials.createInsecure() : tls(), {
       ...CHANNEL_OPTIONS,
+      // grpc-js would send an address as the TLS server name, which RFC 6066 forbids and Node deprecates.
+      ...(!isPlain && isIP(endpoint.host) > 0 && { 'grpc.ssl_target_name_override': 'flowsieve.invalid' }),
       'grpc.max_reconnect_backoff_ms': 3000,
       'grpc.use_local_subchannel_pool': 1,
     });

@@ -26,6 +26,9 @@ export const CHANNEL_OPTIONS = {
 /** The error that the server's handler threw or, if the call never reached one, an error that names the address. */
 export function errorOfStatus(address: string, error: ServiceError): FlowsieveError {
   const code = (Object.keys(STATUS_OF) as ErrorCode[]).find((each) => STATUS_OF[each] === error.code) ?? 'unavailable';
-  const cause = error.details.replace(/\.? Resolution note: *$/, '');
+  const cause =
+    error.details.includes('ECONNREFUSED') && error.details.startsWith('No connection')
+      ? 'nothing answers there; is the service or `flowsieve up` running at that address?'
+      : error.details.replace(/\.? Resolution note: *$/, '');
   return new FlowsieveError(code, code === 'unavailable' ? `${address}: ${cause}` : cause, error);
 }

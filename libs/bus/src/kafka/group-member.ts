@@ -14,6 +14,8 @@ const SESSION_MILLISECONDS = 8000;
 const FETCH_WAIT_MILLISECONDS = 3000;
 /** For the last commit and the leaving of the group, which a broker that is away must not hold up. */
 const LEAVE_MILLISECONDS = FETCH_WAIT_MILLISECONDS + 3000;
+/** After longer away, another member may have got much further. */
+const KEPT_POSITION_MILLISECONDS = 60_000;
 const MAX_FETCH_BYTES = 2 << 20;
 /** Partitions whose messages may share one call of the handler. */
 const PARTITIONS_AT_ONCE = 32;
@@ -33,8 +35,8 @@ export class GroupMember implements Consumer {
   private readonly log: Logger;
   private readonly stopping = new AbortController();
   private readonly done: Promise<void>;
-  /** The next offset of each partition that has been handled since the member joined. */
-  private readonly handled = new Map<string, TopicPartitionOffset>();
+  /** The next offset of each partition that this member has handled, and when it got there. */
+  private readonly handled = new Map<string, TopicPartitionOffset & { at: number }>();
   private nextCall: { messages: Message[]; result: Promise<void> } | undefined;
   private lastCall: Promise<unknown> = Promise.resolve();
   /** Set from joining the group until the session's end. */
@@ -104,13 +106,21 @@ export class GroupMember implements Consumer {
       retry: { retries: 4, restartOnFailure: () => Promise.resolve(false) },
     });
     consumer.on(consumer.events.REBALANCING, () => void this.commit());
-    consumer.on(consumer.events.GROUP_JOIN, () => {
+    consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => {
       this.joined = consumer;
-      // The partitions may be another member's now, and ours start again from their commits.
-      if (!this.membership.followFrom) this.handled.clear();
+      if (!this.membership.followFrom) this.keepPositions(payload.memberAssignment);
       for (const position of this.handled.values()) consumer.seek(position);
+      this.commitSoon();
     });
     return consumer;
+  }
+
+  /** A member so busy that it lost its place could not commit. Starting from the commits, it would never get on. */
+  private keepPositions(assigned: Partial<Record<string, number[]>>): void {
+    for (const [key, { topic, partition, at }] of this.handled) {
+      const isRecent = performance.now() - at < KEPT_POSITION_MILLISECONDS;
+      if (!isRecent || !assigned[topic]?.includes(partition)) this.handled.delete(key);
+    }
   }
 
   private async join(consumer: KafkaConsumer): Promise<void> {
@@ -160,7 +170,7 @@ export class GroupMember implements Consumer {
   }
 
   private advance(position: TopicPartitionOffset): void {
-    this.handled.set(`${position.topic}/${position.partition}`, position);
+    this.handled.set(`${position.topic}/${position.partition}`, { ...position, at: performance.now() });
   }
 
   private commitSoon(): void {
