@@ -4,11 +4,20 @@ import { expect, it, onTestFinished } from 'vitest';
 
 export const PATIENCE = { timeout: 90_000, interval: 50 };
 
+interface TestTopic {
+  topic: string;
+  /** Stops the consumer when the test ends. */
+  track: (consumer: Consumer) => Consumer;
+  send: (...texts: string[]) => Promise<void>;
+  consume: (handler: Handler, group?: string) => Consumer;
+  lag: () => Promise<number>;
+}
+
 /** A new topic, and short ways to write and read texts on it. */
-export async function openTopic(bus: Bus) {
+export async function openTopic(bus: Bus): Promise<TestTopic> {
   const topic = `test.${randomUUID()}`;
   await bus.ensureTopics([topic]);
-  const track = (consumer: Consumer) => {
+  const track = (consumer: Consumer): Consumer => {
     // Not awaited: Kafka holds the last fetch for seconds.
     onTestFinished(() => void consumer.stop());
     return consumer;

@@ -109,7 +109,7 @@ async function writeMessages(): Promise<FlowBatch[]> {
   const batches = new ServiceStage(classifier, catalog).label(reports).map((flow, position) => ({
     ...source,
     service: flow.service,
-    flows: [{ ...flow, message: { ...messages[position], firstPackets: [] }, position }],
+    flows: [{ ...flow, message: messages[position], position }],
   }));
   for (const { topic, value } of [sent, ...writeLabelled(LABELLED_TOPIC, batches, CLUSTER_KEY)]) {
     await writeFile(join(folder, `${topic}.bin`), value);

@@ -102,7 +102,10 @@ export class CatalogFeed {
     this.cachedModels = this.state?.models;
     signal?.throwIfAborted();
     await new Promise<void>((resolve, reject) => {
-      signal?.addEventListener('abort', () => reject(signal.reason as Error), { signal: this.closing.signal });
+      const giveUp = (): void => {
+        reject(signal?.reason as Error);
+      };
+      signal?.addEventListener('abort', giveUp, { signal: this.closing.signal });
       if (cached) setTimeout(resolve, CACHE_AFTER_MS).unref();
       void this.follow((error) => {
         if (this.state) resolve();

@@ -37,6 +37,8 @@ export async function openEmbedded(directory: string | undefined): Promise<Datab
 function queryable(engine: Pick<Transaction, 'query' | 'exec'>): Queryable {
   return {
     query: async <Row>(sql: string, parameters?: unknown[]) => (await engine.query<Row>(sql, parameters)).rows,
-    execute: async (sql) => void (await engine.exec(sql)),
+    async execute(sql) {
+      await engine.exec(sql);
+    },
   };
 }

@@ -50,7 +50,9 @@ export async function openPostgres(url: string, options: PostgresOptions = {}): 
   const queryable = (client: Pick<PoolClient, 'query'>): Queryable => ({
     query: async <Row>(sql: string, parameters?: unknown[]) =>
       (await client.query(sql, parameters).catch(explain)).rows as Row[],
-    execute: async (sql) => void (await client.query(sql).catch(explain)),
+    async execute(sql) {
+      await client.query(sql).catch(explain);
+    },
   });
 
   return {

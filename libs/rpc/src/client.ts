@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { checkServerIdentity } from 'node:tls';
-import { type ChannelCredentials, Client, credentials, Metadata, type ServiceError } from '@grpc/grpc-js';
+import { Client, connectivityState, credentials, Metadata, type ServiceError } from '@grpc/grpc-js';
 import { isLoopback, parseEndpoint } from './endpoint.ts';
 import type { Definition, Method, RequestOf, ResponseOf } from './method.ts';
 import { CHANNEL_OPTIONS, errorOfStatus } from './statuses.ts';
@@ -31,28 +31,20 @@ export type Calls<Service extends Definition> = {
 
 /** Long enough to fetch a model set over a slow uplink. */
 const DEFAULT_TIMEOUT_MILLISECONDS = 120_000;
+const CONNECT_MILLISECONDS = 20_000;
 
 /** One connection, for any of the server's services. It connects at the first call, and again when it must. */
 export class RpcClient {
   readonly address: string;
-  private readonly client: Client;
+  private readonly ca: Buffer | undefined;
   private readonly metadata = new Metadata();
+  private client: Client;
+  private watchdog: NodeJS.Timeout | undefined;
 
   constructor({ address, token, ca }: Target) {
-    const endpoint = parseEndpoint(address);
-    const isPlain = isLoopback(endpoint) && !ca;
-    const tls = (): ChannelCredentials =>
-      credentials.createSsl(ca, null, null, {
-        checkServerIdentity: (_, certificate) => checkServerIdentity(endpoint.host, certificate),
-      });
     this.address = address;
-    this.client = new Client(address, isPlain ? credentials.createInsecure() : tls(), {
-      ...CHANNEL_OPTIONS,
-      // grpc-js would send an address as the TLS server name, which RFC 6066 forbids and Node deprecates.
-      ...(!isPlain && isIP(endpoint.host) > 0 && { 'grpc.ssl_target_name_override': 'flowsieve.invalid' }),
-      'grpc.max_reconnect_backoff_ms': 3000,
-      'grpc.use_local_subchannel_pool': 1,
-    });
+    this.ca = ca;
+    this.client = createClient(address, ca);
     if (token !== undefined) this.metadata.set('authorization', `Bearer ${token}`);
   }
 
@@ -66,7 +58,22 @@ export class RpcClient {
   }
 
   close(): void {
+    clearTimeout(this.watchdog);
     this.client.close();
+  }
+
+  /** grpc-js waits for ever for a handshake that has gone silent, so a client that does not connect is replaced. */
+  private watchedClient(): Client {
+    const { client } = this;
+    const isReady = (): boolean => client.getChannel().getConnectivityState(false) === connectivityState.READY;
+    if (this.watchdog || isReady()) return client;
+    this.watchdog = setTimeout(() => {
+      this.watchdog = undefined;
+      if (isReady() || client.getChannel().getConnectivityState(false) === connectivityState.SHUTDOWN) return;
+      this.client = createClient(this.address, this.ca);
+      client.close();
+    }, CONNECT_MILLISECONDS).unref();
+    return client;
   }
 
   private unary(method: Method, request: never, { signal, timeoutMilliseconds }: CallOptions): Promise<unknown> {
@@ -79,8 +86,8 @@ export class RpcClient {
         if (error) reject(errorOfStatus(this.address, error));
         else resolve(response);
       };
-      const { client, metadata } = this;
-      const call = client.makeUnaryRequest(
+      const { metadata } = this;
+      const call = this.watchedClient().makeUnaryRequest(
         path,
         requestSerialize,
         responseDeserialize,
@@ -97,7 +104,7 @@ export class RpcClient {
   private async *stream(method: Method, request: never, { signal }: CallOptions): AsyncGenerator {
     if (signal?.aborted) return;
     const { path, requestSerialize, responseDeserialize } = method;
-    const call = this.client.makeServerStreamRequest(
+    const call = this.watchedClient().makeServerStreamRequest(
       path,
       requestSerialize,
       responseDeserialize,
@@ -117,4 +124,16 @@ export class RpcClient {
       cancel();
     }
   }
+}
+
+function createClient(address: string, ca: Buffer | undefined): Client {
+  const endpoint = parseEndpoint(address);
+  const options = { ...CHANNEL_OPTIONS, 'grpc.max_reconnect_backoff_ms': 3000, 'grpc.use_local_subchannel_pool': 1 };
+  if (isLoopback(endpoint) && !ca) return new Client(address, credentials.createInsecure(), options);
+  const tls = credentials.createSsl(ca, null, null, {
+    checkServerIdentity: (_, certificate) => checkServerIdentity(endpoint.host, certificate),
+  });
+  // grpc-js would send an address as the TLS server name, which RFC 6066 forbids and Node deprecates.
+  const name = isIP(endpoint.host) > 0 && { 'grpc.ssl_target_name_override': 'flowsieve.invalid' };
+  return new Client(address, tls, { ...options, ...name });
 }

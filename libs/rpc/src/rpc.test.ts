@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
 import { FlowsieveError } from '@flowsieve/errors';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
@@ -93,6 +94,24 @@ describe('a call', () => {
 });
 
 describe('a stream', () => {
+  it('gives up on a server that accepts and then says nothing, and connects anew', async () => {
+    const silent = createServer().listen(0, '127.0.0.1');
+    await once(silent, 'listening');
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    const client = new RpcClient({ address: `127.0.0.1:${(silent.address() as AddressInfo).port}` });
+    onTestFinished(() => {
+      client.close();
+      silent.close();
+      vi.useRealTimers();
+    });
+    for (let attempt = 0; attempt < 2; attempt++) {
+      const first = client.calls(ECHO).repeat('one')[Symbol.asyncIterator]().next();
+      await once(silent, 'connection');
+      vi.advanceTimersByTime(20_000);
+      await expect(first).rejects.toMatchObject({ code: 'unavailable' });
+    }
+  });
+
   it('ends on the server when the client leaves', async () => {
     const { connect, ended } = await serve({ repeat: untilAborted });
     for await (const response of connect().repeat('one')) if (response === 'one') break;

@@ -29,6 +29,6 @@ export function errorOfStatus(address: string, error: ServiceError): FlowsieveEr
   const cause =
     error.details.includes('ECONNREFUSED') && error.details.startsWith('No connection')
       ? 'nothing answers there; is the service or `flowsieve up` running at that address?'
-      : error.details.replace(/\.? Resolution note: *$/, '');
+      : error.details.replace(/\.? Resolution note: *$/, '').replace(/^Channel closed before.*/, 'it did not answer');
   return new FlowsieveError(code, code === 'unavailable' ? `${address}: ${cause}` : cause, error);
 }
