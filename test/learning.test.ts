@@ -91,6 +91,7 @@ async function untilServed(version: number, service: string) {
 
 it('says when it has too little data', async () => {
   await replay(NETFLIX, 40);
+  await expect.poll(state, PATIENCE).toMatchObject({ labels: [{ flows: 40 }] });
   expect(cli('trainer', 'run')).toMatch(/request +too-little-data .*8 flows were held out, and it takes 10/);
   expect(await promoted()).toBe(1);
 });

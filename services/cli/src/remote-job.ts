@@ -3,7 +3,7 @@ import type { JobProgress } from '@flowsieve/proto/trainer';
 import { Progress } from './progress.ts';
 
 /** Shows the progress of a trainer's job, and returns the field that its last response has. */
-export async function resultOf<Response extends { progress: JobProgress | undefined }, Field extends keyof Response>(
+export async function resultOf<Response extends { progress?: JobProgress }, Field extends keyof Response>(
   responses: AsyncIterable<Response>,
   field: Field,
 ): Promise<NonNullable<Response[Field]>> {

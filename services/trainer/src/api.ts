@@ -48,16 +48,16 @@ export function trainerApi(parts: Parts): Handlers<TrainerServiceService> {
       roles: [],
       async *handle(_, { signal }) {
         const run = learner.run('request');
-        for await (const progress of progressUntil(run, signal)) yield { progress, run: undefined };
-        yield { progress: undefined, run: await run };
+        for await (const progress of progressUntil(run, signal)) yield { progress };
+        yield { run: await run };
       },
     },
     listGroups: {
       roles: ['reader'],
       async *handle(_, { signal }) {
         const list = groups.list();
-        for await (const progress of progressUntil(list, signal)) yield { progress, groups: undefined };
-        yield { progress: undefined, groups: discoveryToMessage(await list) };
+        for await (const progress of progressUntil(list, signal)) yield { progress };
+        yield { groups: discoveryToMessage(await list) };
       },
     },
     acceptGroup: {

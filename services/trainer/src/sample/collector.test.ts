@@ -35,7 +35,7 @@ function flow(start: number, fields: Partial<CarriedFlow> = {}, extra: Partial<R
   const report = fromMessage(message, Origin.create(), 'home', rule);
   return {
     report,
-    message,
+    message: Report.encode(message).finish(),
     position: 0,
     confidence: 1,
     service,

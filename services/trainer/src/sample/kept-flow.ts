@@ -33,7 +33,8 @@ export function idOf({ subscriber, protocol, start }: FlowReport): string {
   return `${start} ${protocol} ${subscriber ?? ''}`;
 }
 
-export function packWindows({ message: { windows, earlierWindows } }: CarriedFlow): Uint8Array {
+export function packWindows({ message }: CarriedFlow): Uint8Array {
+  const { windows, earlierWindows } = Report.decode(message);
   return Report.encode({ ...EMPTY_REPORT, windows, earlierWindows })
     .finish()
     .slice();
