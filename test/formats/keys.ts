@@ -8,7 +8,7 @@ const [d, x, y] = [curve.getPrivateKey(), curve.getPublicKey().subarray(1, 33), 
   (bytes) => bytes.toString('base64url'),
 );
 
-const PROBE = {
+export const PROBE = {
   id: 'gateway',
   key: createPrivateKey({ key: Buffer.concat([PKCS8_ED25519, Buffer.alloc(32, 1)]), format: 'der', type: 'pkcs8' }),
 };
