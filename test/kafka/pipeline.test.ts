@@ -63,7 +63,22 @@ async function readTopic(topic: string): Promise<Message[]> {
   return messages;
 }
 
-function describeFlow(row: Omit<Row, 'capture' | 'server_name'>): string {
+type ComparedFlow = Pick<
+  Row,
+  | 'protocol'
+  | 'client'
+  | 'client_port'
+  | 'server'
+  | 'server_port'
+  | 'packets'
+  | 'bytes'
+  | 'service'
+  | 'application'
+  | 'confidence'
+  | 'basis'
+>;
+
+function describeFlow(row: ComparedFlow): string {
   const ends = `${row.protocol} ${row.client}:${row.client_port} ${row.server}:${row.server_port}`;
   return `${ends} ${row.packets} ${row.bytes} ${row.service}/${row.application} ${row.basis} ${row.confidence?.toFixed(2)}`;
 }
@@ -78,7 +93,7 @@ async function expectSameAsClassify(probe: string, file: string, flags: string[]
     .filter(({ report }) => report.sequence !== null)
     .sort((a, b) => Number(a.report.sequence) - Number(b.report.sequence));
   // A flow's counts are the sum of its reports, and its label is that of the last.
-  const flows = new Map<string, Omit<Row, 'capture' | 'server_name'>>();
+  const flows = new Map<string, ComparedFlow>();
   for (const { report, service, ...label } of reports) {
     const ends = {
       protocol: protocolName(report.protocol),

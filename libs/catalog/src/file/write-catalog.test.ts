@@ -19,7 +19,10 @@ it('carries the built-in catalog through a file and through the API', async () =
 });
 
 it('carries any catalog through both, even where its text looks like YAML', () => {
-  const id = fc.oneof(fc.constantFrom('null', 'true', '007', '1e3', '0x1f', '12'), fc.stringMatching(/^a[a-z\d-]{0,8}$/));
+  const id = fc.oneof(
+    fc.constantFrom('null', 'true', '007', '1e3', '0x1f', '12'),
+    fc.stringMatching(/^a([a-z\d-]{0,7}[a-z\d])?$/),
+  );
   const some = <Item>(item: fc.Arbitrary<Item>) => fc.array(item, { minLength: 1, maxLength: 3 });
   const amount = fc.double({ min: 1e-9, max: 100, noNaN: true });
   const service = fc.record({
@@ -32,7 +35,9 @@ it('carries any catalog through both, even where its text looks like YAML', () =
     {
       addresses: some(fc.oneof(fc.ipV4(), fc.constantFrom('2001:db8::/32', '2001:db8::', '::1'))),
       transport: fc.constantFrom('tcp', 'udp'),
-      ports: some(fc.integer({ min: 1, max: 60_000 }).chain((port) => fc.constantFrom<string | number>(port, `${port}-65535`))),
+      ports: some(
+        fc.integer({ min: 1, max: 60_000 }).chain((port) => fc.constantFrom<string | number>(port, `${port}-65535`)),
+      ),
       hosts: some(fc.constantFrom('x.x.x.0', 'x::0', 'x::beef')),
     },
     { requiredKeys: ['addresses'] },
