@@ -1,5 +1,5 @@
 // Leaves five applications out of both the catalog and the training, and looks for them among the unknown flows.
-import { applicationPath, RuleSet } from '@flowsieve/catalog';
+import { RuleSet } from '@flowsieve/catalog';
 import { discover, isUnknown } from '@flowsieve/discovery';
 import { percent, textTable } from '@flowsieve/export';
 import { CaptureFlows } from '@flowsieve/flows';
@@ -17,14 +17,8 @@ import {
 } from '@flowsieve/training';
 import { catalog as fullCatalog, labelledFlows, QUIET } from './labelled-flows.ts';
 
-/** The grouping was tuned on five others. */
-const LEFT_OUT = [
-  'calls/teams',
-  'chat/wechat',
-  'device-control/tuya',
-  'music-streaming/spotify',
-  'social-media/reddit',
-];
+/** Each under every service, or chat/teams would claim the calls. The grouping was tuned on five others. */
+const LEFT_OUT = ['teams', 'wechat', 'tuya', 'spotify', 'reddit'];
 /** A sixth of what the built-in model sees. A weaker model leaves more flows unknown, which makes grouping harder. */
 const SAMPLES = 500_000;
 const PURE = 0.8;
@@ -35,11 +29,11 @@ if (folder === undefined) {
   process.exit(2);
 }
 
-const pathOf = ({ service, application }: Example): string => `${service}/${application ?? ''}`;
-const applications = fullCatalog.applications.filter((each) => !LEFT_OUT.includes(applicationPath(each)));
+const idOf = ({ application }: Example): string => application ?? '';
+const applications = fullCatalog.applications.filter((each) => !LEFT_OUT.includes(each.id));
 const catalog = { ...fullCatalog, applications };
 const backend = await loadBackend('wasm');
-const taught = (await labelledFlows(folder)).filter((each) => isLearnable(each) && !LEFT_OUT.includes(pathOf(each)));
+const taught = (await labelledFlows(folder)).filter((each) => isLearnable(each) && !LEFT_OUT.includes(idOf(each)));
 const training = new ShapeTraining(backend, holdOutLatest(taught), { samples: SAMPLES }, new Random(1));
 const models = await training.trial(() => undefined);
 const captures = await findLabelledCaptures([folder], fullCatalog);
@@ -52,15 +46,15 @@ for (const hideNames of [false, true]) {
   const reports = unknown.map(({ report }) => report);
   const { members } = await discover(backend, models, reports, new Random(1), () => undefined);
   const groups = [...members.values()].map((rows) => {
-    const [[path, own]] = [...groupBy(rows, (row) => pathOf(unknown[row]))].sort(([, a], [, b]) => b.length - a.length);
-    return { path, flows: rows.length, purity: own.length / rows.length };
+    const [[id, own]] = [...groupBy(rows, (row) => idOf(unknown[row]))].sort(([, a], [, b]) => b.length - a.length);
+    return { id, flows: rows.length, purity: own.length / rows.length };
   });
-  const rows = LEFT_OUT.map((path) => {
-    const own = groups.filter((group) => group.path === path);
+  const rows = LEFT_OUT.map((id) => {
+    const own = groups.filter((group) => group.id === id);
     const pure = own.filter(({ purity }) => purity >= PURE);
-    const counts = [examples, unknown].map((flows) => flows.filter((each) => pathOf(each) === path).length);
+    const counts = [examples, unknown].map((flows) => flows.filter((each) => idOf(each) === id).length);
     const inPure = Math.round(pure.reduce((sum, { flows, purity }) => sum + flows * purity, 0));
-    return [path, ...counts, own.at(0)?.flows ?? 0, percent(own.at(0)?.purity ?? null), pure.length, inPure];
+    return [id, ...counts, own.at(0)?.flows ?? 0, percent(own.at(0)?.purity ?? null), pure.length, inPure];
   });
   const title = hideNames ? 'NAMES HIDDEN' : 'WITH NAMES';
   const header = [title, 'FLOWS', 'UNKNOWN', 'LARGEST GROUP', 'ITS PURITY', 'GROUPS OVER 80%', 'FLOWS IN THOSE'];

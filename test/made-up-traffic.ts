@@ -19,7 +19,7 @@ export function flowsOf(
   const random = new Random(seed);
   return Array.from({ length: flows }, (_, index) => {
     const talk = new Conversation(client, 40_000 + index, `203.0.113.${index % 256}`, 443);
-    const send = (size: number) =>
+    const send = (size: number): Buffer =>
       size > 0 ? talk.up(Buffer.alloc(size + random.below(3), fill)) : talk.down(Buffer.alloc(-size, fill));
     return [
       ...talk.handshake().slice(0, 1),

@@ -77,8 +77,14 @@ it("adds up a long flow's reports, each once, and keeps no addresses", () => {
   expect(Buffer.from(flows[0].windows).includes('secret')).toBe(false);
 });
 
-it.each<[string, (optOuts: OptOuts) => Partial<Catalog> | void]>([
-  ['a subscriber is erased', (optOuts) => optOuts.replace([{ subscriber: 'home', until: new Date(START / 1000 + 1) }])],
+it.each<[string, (optOuts: OptOuts) => Partial<Catalog> | undefined]>([
+  [
+    'a subscriber is erased',
+    (optOuts) => {
+      optOuts.replace([{ subscriber: 'home', until: new Date(START / 1000 + 1) }]);
+      return {};
+    },
+  ],
   ['it is too old', () => void vi.setSystemTime(Date.now() + 31 * 86_400_000)],
   ['its service becomes sensitive', () => ({ services: [{ ...CHAT, sensitive: true }] })],
   ['its application is deleted', () => ({ applications: [] })],
