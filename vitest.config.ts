@@ -9,7 +9,10 @@ export default defineConfig({
     testTimeout: 120_000,
     provide: { backend: 'wasm' },
     projects: [
-      { extends: true, test: { name: 'unit', include: ['{libs,services}/*/src/**/*.test.ts', 'test/{,formats/}*.test.ts'] } },
+      {
+        extends: true,
+        test: { name: 'unit', include: ['{libs,services}/*/src/**/*.test.ts', 'test/{,formats/}*.test.ts'] },
+      },
       ...SUITES.map((name) => ({
         extends: true as const,
         test: {

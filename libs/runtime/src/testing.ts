@@ -23,7 +23,9 @@ export function testHost(): TestHost {
     const { msg, cause } = JSON.parse(line) as { msg: string; cause?: string };
     logged.push(cause ? `${msg}: ${cause}` : msg);
   };
-  const end = (error?: unknown): void => void (error !== undefined && failures.push(error));
+  const end = (error?: unknown): void => {
+    if (error !== undefined) failures.push(error);
+  };
   const lifecycle = { metrics, stopping: stopping.signal, stopSteps, readinessChecks: new Map(), end };
   return {
     host: new Host(lifecycle, pino({}, { write }), end),

@@ -33,7 +33,12 @@ export function addExportOptions(command: Command): void {
     .option('--ipfix <host:port>', 'send the flows to an IPFIX collector too', repeated)
     .option('--netflow <host:port>', 'the same for NetFlow v9', repeated)
     .option('--sflow <host:port>', 'send sampled packets to an sFlow v5 collector', repeated)
-    .option('--sflow-sampling <count>', 'sample one packet in this many', integerFrom(1, MAX_SAMPLING), DEFAULT_SAMPLING)
+    .option(
+      '--sflow-sampling <count>',
+      'sample one packet in this many',
+      integerFrom(1, MAX_SAMPLING),
+      DEFAULT_SAMPLING,
+    )
     .option('--export-rate <count>', 'datagrams a second, at most', integerFrom(1, MAX_EXPORT_RATE), FILE_EXPORT_RATE)
     .option('--name-sensitive', 'export sensitive services under their own names');
 }

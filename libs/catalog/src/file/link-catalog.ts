@@ -1,4 +1,11 @@
-import { type Application, applicationPath, type Catalog, ID_PATTERN, type Service, UNKNOWN_SERVICE } from '../catalog.ts';
+import {
+  type Application,
+  applicationPath,
+  type Catalog,
+  ID_PATTERN,
+  type Service,
+  UNKNOWN_SERVICE,
+} from '../catalog.ts';
 import { PRIVATE_SERVICE } from '../privacy.ts';
 import type { CatalogFile } from './schema.ts';
 
