@@ -1,7 +1,5 @@
-import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import type { Message } from '@flowsieve/bus';
 import { formatAddress, protocolName } from '@flowsieve/packets';
 import { addressBytes } from '@flowsieve/packets/testing';
@@ -21,6 +19,7 @@ import { buildManyHomes } from '../../bench/many-homes.ts';
 import { classify, output, ROOT, type Row, SAMPLE } from '../cli.ts';
 import { capturesIn, corpus } from '../corpus/corpus.ts';
 import { bytesOf, Cluster } from '../servers/cluster.ts';
+import { grpcurl } from '../servers/grpcurl.ts';
 import { type KafkaServer, startKafka } from '../servers/kafka.ts';
 import { type PostgresServer, startPostgres } from '../servers/postgres.ts';
 import type { ServiceProcess } from '../servers/service.ts';
@@ -227,10 +226,13 @@ test('a dead letter counts once its probe is registered and it is sent again', a
 
 test('a service that is added through grpcurl labels traffic, with no restart', async () => {
   const call = (method: string, request: object) =>
-    promisify(execFile)('grpcurl', [
+    grpcurl(
       '-plaintext',
-      ...['-d', JSON.stringify(request), cluster.catalog.address, `flowsieve.v1.CatalogService/${method}`],
-    ]);
+      '-d',
+      JSON.stringify(request),
+      cluster.catalog.address,
+      `flowsieve.v1.CatalogService/${method}`,
+    );
   const verdicts = await watch({ subscribers: ['new-service'] });
   const capture = await cluster.capture('new-service', [FILE, '--loop', '--paced']).start();
   await call('CreateService', { service: { id: 'backup', dscp: 'LE' } });
