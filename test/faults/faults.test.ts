@@ -7,7 +7,7 @@ import { ModelClient } from '@flowsieve/catalog-client';
 import type { UsageRow } from '@flowsieve/proto/usage';
 import { DEAD_LETTER_TOPIC, LABELLED_TOPIC, REPORTS_TOPIC, serviceTopic } from '@flowsieve/reports';
 import { RpcClient } from '@flowsieve/rpc';
-import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, it, onTestFinished, vi } from 'vitest';
 import { ROOT, SAMPLE } from '../cli.ts';
 import { Cluster } from '../servers/cluster.ts';
 import { type KafkaServer, startKafka } from '../servers/kafka.ts';
@@ -59,6 +59,12 @@ afterAll(async () => {
   for (const uplink of Object.values(uplinks)) uplink.close();
   await cluster.stop();
   await Promise.all([kafka.stop(), postgres.stop()]);
+});
+
+beforeEach(({ onTestFailed }) => {
+  onTestFailed(() => {
+    for (const { name, log } of cluster.processes) console.error(`${name}:\n${log.slice(-3000)}`);
+  });
 });
 
 /** Waits until a home that is sent from now on has come all the way. */
@@ -175,7 +181,6 @@ it("delivers the gateway's reports once its uplink is back", async () => {
 it("ends with exactly an undisturbed run's usage, for every home", async () => {
   await load.stop();
   await cluster.drained();
-  await expect.poll(() => cluster.bus.lag('flowsieve.trainer', LABELLED_TOPIC), PATIENCE).toBe(0);
   const bySubscriber = new Map<string, Record<string, UsageRow>>();
   for (const { subscriber, ...row } of await cluster.usage(['subscriber', 'service', 'application'])) {
     const rows = bySubscriber.get(subscriber) ?? {};
@@ -188,4 +193,8 @@ it("ends with exactly an undisturbed run's usage, for every home", async () => {
   for (let home = 0; home < load.homes; home++)
     expect(bySubscriber.get(`mirror/home-${home}`), `home ${home}`).toEqual(calm);
   expect(bySubscriber.get('gateway')).toEqual(bySubscriber.get('calm-gateway'));
+});
+
+it('leaves the trainer with all of it read', async () => {
+  await expect.poll(() => cluster.bus.lag('flowsieve.trainer', LABELLED_TOPIC), { timeout: 60_000 }).toBe(0);
 });

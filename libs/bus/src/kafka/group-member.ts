@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Consumer as KafkaConsumer, EachBatchPayload, KafkaMessage, TopicPartitionOffset } from 'kafkajs';
 import type { Logger } from 'pino';
 import type { Consumer, Handler, Message } from '../bus.ts';
@@ -16,6 +16,9 @@ const FETCH_WAIT_MILLISECONDS = 3000;
 const LEAVE_MILLISECONDS = FETCH_WAIT_MILLISECONDS + 3000;
 /** After longer away, another member may have got much further. */
 const KEPT_POSITION_MILLISECONDS = 60_000;
+const REBALANCE_MILLISECONDS = 30_000;
+/** kafkajs can stall without an error. A member that has had no heartbeat for longer than a rebalance starts anew. */
+const STALL_MILLISECONDS = REBALANCE_MILLISECONDS + 10_000;
 const MAX_FETCH_BYTES = 2 << 20;
 /** Partitions whose messages may share one call of the handler. */
 const PARTITIONS_AT_ONCE = 32;
@@ -79,20 +82,30 @@ export class GroupMember implements Consumer {
     consumer.on(consumer.events.CRASH, ({ payload }) => {
       end(payload.error);
     });
+    const stall = setTimeout(end, STALL_MILLISECONDS, new Error('the group has not answered'));
+    for (const event of [consumer.events.GROUP_JOIN, consumer.events.HEARTBEAT]) {
+      consumer.on(event, () => stall.refresh());
+    }
     const joining = this.join(consumer).catch(end);
     const cause = await ended;
+    clearTimeout(stall);
     signal.removeEventListener('abort', end);
     await this.lastCall;
     await nextTurn();
-    const deadline = setTimeout(link.cut.bind(link), signal.aborted ? LEAVE_MILLISECONDS : 0);
-    await joining;
-    if (signal.aborted) await this.commit();
-    await consumer.disconnect().catch(() => undefined);
+    if (!signal.aborted) link.cut();
+    await Promise.race([
+      joining.then(() => this.leave(consumer)),
+      sleep(LEAVE_MILLISECONDS, undefined, { ref: false }),
+    ]);
     this.joined = undefined;
-    clearTimeout(deadline);
     this.cancelCommit();
     link.cut();
     if (!signal.aborted) throw cause;
+  }
+
+  private async leave(consumer: KafkaConsumer): Promise<void> {
+    if (this.stopping.signal.aborted) await this.commit();
+    await consumer.disconnect().catch(() => undefined);
   }
 
   private createConsumer({ kafka }: Link): KafkaConsumer {
@@ -101,6 +114,7 @@ export class GroupMember implements Consumer {
       allowAutoTopicCreation: false,
       heartbeatInterval: HEARTBEAT_MILLISECONDS,
       sessionTimeout: SESSION_MILLISECONDS,
+      rebalanceTimeout: REBALANCE_MILLISECONDS,
       maxWaitTimeInMs: FETCH_WAIT_MILLISECONDS,
       maxBytes: MAX_FETCH_BYTES,
       retry: { retries: 4, restartOnFailure: () => Promise.resolve(false) },

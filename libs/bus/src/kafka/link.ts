@@ -52,6 +52,8 @@ export class Link {
       ? connectTls({ host, port, servername: isIP(host) ? undefined : host, ...ssl }, onConnect)
       : connect({ host, port }, onConnect);
     this.sockets.add(socket);
+    // Without an error, kafkajs fails no request on a connection that it had begun to close.
+    socket.on('end', () => socket.destroy(new Error('closed by the broker')));
     socket.on('close', () => this.sockets.delete(socket));
     return socket.setNoDelay().setKeepAlive(true, KEEP_ALIVE_MILLISECONDS);
   };

@@ -27,7 +27,8 @@ export function quietIdleTimers(): void {
       for (const request of this.inflight.values()) {
         if (request.sentAt + request.requestTimeout < Date.now()) request.timeoutRequest();
       }
-      if (!this.isConnected()) this.destroy();
+      // kafkajs stops here even with requests in flight, and then waits for them for ever.
+      if (!this.isConnected() && this.inflight.size === 0) this.destroy();
     }, TIMEOUT_CHECK_MILLISECONDS);
   };
 }
