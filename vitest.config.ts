@@ -7,6 +7,8 @@ export default defineConfig({
   test: {
     setupFiles: ['test/setup.ts'],
     testTimeout: 120_000,
+    // Vitest would leave one of two cores idle.
+    maxWorkers: '100%',
     provide: { backend: 'wasm' },
     projects: [
       {
