@@ -79,7 +79,7 @@ type ComparedFlow = Pick<
 
 function describeFlow(row: ComparedFlow): string {
   const ends = `${row.protocol} ${row.client}:${row.client_port} ${row.server}:${row.server_port}`;
-  return `${ends} ${row.packets} ${row.bytes} ${row.service}/${row.application} ${row.basis} ${row.confidence?.toFixed(2)}`;
+  return `${ends} ${row.packets} ${row.bytes} ${row.service}/${row.application} ${row.basis}`;
 }
 
 async function expectSameAsClassify(probe: string, file: string, flags: string[], models: string[] = []) {
@@ -107,7 +107,15 @@ async function expectSameAsClassify(probe: string, file: string, flags: string[]
     flows.set(key, { ...label, ...ends, packets, bytes, service: service?.id ?? null });
   }
   const rows = classify([file, ...flags, ...models]);
-  expect([...flows.values()].map(describeFlow).sort()).toEqual(rows.map(describeFlow).sort());
+  const [ours, theirs] = [[...flows.values()], rows].map((list) =>
+    list.toSorted(
+      (a, b) => describeFlow(a).localeCompare(describeFlow(b)) || Number(a.confidence) - Number(b.confidence),
+    ),
+  );
+  expect(ours.map(describeFlow)).toEqual(theirs.map(describeFlow));
+  // classify prints three decimals.
+  const gaps = ours.map(({ confidence }, index) => Math.abs(Number(confidence) - Number(theirs[index].confidence)));
+  expect(Math.max(...gaps)).toBeLessThan(0.00051);
   expect((await cluster.usage([], probe)).map(bytesOf)).toEqual([rows.reduce((sum, { bytes }) => sum + bytes, 0)]);
   return rows.filter(({ basis }) => basis === 'model').length;
 }
