@@ -91,6 +91,15 @@ test('watch shows a pipe’s verdicts under the subscribers of a file that chang
   expect(await service.stop()).toBe(0);
 });
 
+test('capture stops on SIGTERM while its pipe has no writer', async () => {
+  const folder = scratchFolder();
+  execFileSync('mkfifo', [join(folder, 'pipe')]);
+  const flags = [`--file=${join(folder, 'pipe')}`, `--state-dir=${folder}`, '--sflow=127.0.0.1:6343'];
+  const capture = await new ServiceProcess('capture', flags).start();
+  expect((await capture.get('/readyz')).status).toBe(200);
+  expect(await capture.stop()).toBe(0);
+});
+
 test.each([
   [[], 'give --interface or --file'],
   [[`--file=${SAMPLE}`], 'nothing to do'],

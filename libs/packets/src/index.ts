@@ -10,8 +10,9 @@ export {
   parsePrefix,
   setIpv4,
 } from './address.ts';
-export { type ByteSource, fileSource, streamSource } from './capture/byte-source.ts';
+export { type ByteSource, streamSource } from './capture/byte-source.ts';
 export { editCapture } from './capture/edit-capture.ts';
+export { fileSource, standardInputSource } from './capture/file-source.ts';
 export { Frame, MICROSECONDS_PER_SECOND } from './capture/frame.ts';
 export { pcapFileHeader, pcapRecord } from './capture/pcap.ts';
 export { type CaptureEnd, CaptureReader } from './capture/read-capture.ts';

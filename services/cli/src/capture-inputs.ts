@@ -1,7 +1,7 @@
 import type { Stats } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { FlowsieveError, namingFile } from '@flowsieve/errors';
-import { type ByteSource, type CaptureEnd, fileSource, stoppableSource, streamSource } from '@flowsieve/packets';
+import { namingFile } from '@flowsieve/errors';
+import { type ByteSource, type CaptureEnd, fileSource, standardInputSource, stoppableSource } from '@flowsieve/packets';
 import { byteSize } from '@flowsieve/export';
 import type { Progress } from './progress.ts';
 import { stopSignal } from './stop.ts';
@@ -79,7 +79,5 @@ function totalSize(files: readonly (Stats | undefined)[]): number {
 }
 
 async function open(path: string): Promise<ByteSource> {
-  if (path !== STANDARD_INPUT) return fileSource(path);
-  if (process.stdin.isTTY) throw new FlowsieveError('bad-usage', 'it is a terminal; pipe a capture in');
-  return streamSource(process.stdin);
+  return path === STANDARD_INPUT ? standardInputSource() : fileSource(path);
 }

@@ -32,6 +32,4 @@ export async function withCleanStop(work: () => Promise<void>, isEndless: boolea
   for (const signal of SIGNALS) process.on(signal, onSignal);
   await work();
   if (first && !isEndless) dieOf(first.signal);
-  // A read from a quiet pipe may still be waiting.
-  else if (stopSignal.aborted) process.exit();
 }

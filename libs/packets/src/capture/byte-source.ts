@@ -1,5 +1,3 @@
-import { readSync } from 'node:fs';
-import { open } from 'node:fs/promises';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { FlowsieveError } from '@flowsieve/errors';
@@ -13,17 +11,6 @@ export interface ByteSource {
 
 /** Small enough to still be in the processor's cache when it is parsed. */
 export const CHUNK_BYTES = 128 << 10;
-
-export async function fileSource(path: string): Promise<ByteSource> {
-  const file = await open(path);
-  // A regular file never makes us wait long, and a trip through the thread pool costs more than the read.
-  const isRegular = (await file.stat()).isFile();
-  return {
-    read: async (target, offset, length) =>
-      isRegular ? readSync(file.fd, target, offset, length, null) : (await file.read(target, offset, length)).bytesRead,
-    close: () => file.close(),
-  };
-}
 
 export function streamSource(stream: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): ByteSource {
   const chunks = Symbol.asyncIterator in stream ? stream[Symbol.asyncIterator]() : stream[Symbol.iterator]();

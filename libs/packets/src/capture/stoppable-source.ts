@@ -6,7 +6,7 @@ const TURN_MILLISECONDS = 50;
 /** Ctrl-C reaches a pipe's writer too, and tcpdump then writes what it has held back. */
 const PIPE_GRACE_MILLISECONDS = 300;
 
-/** A source that ends once `stopSignal` aborts, even if it is still opening or waiting for data. */
+/** A source that ends once `stopSignal` aborts, even if it is waiting for data. */
 export function stoppableSource(opening: Promise<ByteSource>, isPipe: boolean, stopSignal: AbortSignal): ByteSource {
   let turnAt = performance.now();
   let hasEnded = false;
@@ -31,8 +31,7 @@ export function stoppableSource(opening: Promise<ByteSource>, isPipe: boolean, s
     },
     async close() {
       stopSignal.removeEventListener('abort', onStop);
-      // Closing would wait for the read that was given up.
-      if (!hasEnded) await (await opening).close();
+      await (await opening).close();
     },
   };
 }
