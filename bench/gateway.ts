@@ -24,7 +24,7 @@ const LOADED_MILLISECONDS = 8000;
 /** The kernel counts a process's time in these. */
 const TICKS_PER_SECOND = 100;
 const MARK = ['--mark', '--interface'];
-const MIRROR = ['--interface', 'receive', '--buffer-megabytes', '64'];
+const MIRROR = ['--interface', 'receive', '--subscriber-prefixes', 'homes=10.0.0.0/8/24'];
 /** About 200 Mbit/s. */
 const GATEWAY_PPS = 40_000;
 const PARTS = { mark: timeToMark, delay: callDelay, capture: liveCapture };

@@ -30,10 +30,11 @@ if (captures.length === 0) {
   process.exit(2);
 }
 
-/** In seconds. */
 interface Cost {
+  /** Both in seconds. */
   cpu: number;
   clock: number;
+  writtenBytes: number;
 }
 
 const PROBE = 'bench';
@@ -69,10 +70,10 @@ try {
   const classifier = await cluster.add('service-classifier', [...cluster.stageFlags(), cluster.catalogFlag()]).start();
   await classified();
 
-  const rows = [['', 'flows/s per core', 'reports/s per core', 'flows/s by the clock']];
+  const rows = [['', 'flows/s per core', 'reports/s per core', 'flows/s by the clock', 'bytes sent a flow']];
   const addRow = (name: string, passes: number, cost: Cost): void => {
     const rates = [flows / cost.cpu, reports.length / cost.cpu, flows / cost.clock];
-    rows.push([name, ...rates.map((rate) => whole(rate * passes))]);
+    rows.push([name, ...rates.map((rate) => whole(rate * passes)), whole(cost.writtenBytes / passes / flows)]);
   };
   addRow('service-classifier', copies, await workOffBacklog([classifier], reports));
   const latency = await measureLatency(classifier, reports, (Number(values.rate) * reports.length) / flows);
@@ -102,7 +103,7 @@ try {
   addRow('capture', (await probe.metric('flowsieve_capture_packets_total')) / size.packets, cost);
   await probe.stop();
   await cluster.drained();
-  console.log(textTable(rows, 'lrrr'));
+  console.log(textTable(rows, 'lrrrr'));
   console.log(`The two replicas took ${shares.join(' and ')} batches\n`);
   console.log(`Report to verdict at ${whole(Number(values.rate))} flows/s: ${latency.text}\n`);
 
@@ -161,23 +162,40 @@ function cpuSeconds({ pid }: ServiceProcess): number {
   return (user + system) / CLOCK_TICKS_PER_SECOND;
 }
 
+function writtenBytes({ pid }: ServiceProcess): number {
+  return Number(/wchar: (\d+)/.exec(readFileSync(`/proc/${pid}/io`, 'utf8'))?.[1]);
+}
+
+function sum(numbers: number[]): number {
+  return numbers.reduce((a, b) => a + b);
+}
+
+async function costOf(services: ServiceProcess[], work: () => Promise<unknown>): Promise<Cost> {
+  const read = (): number[] => [
+    sum(services.map(cpuSeconds)),
+    performance.now() / 1000,
+    sum(services.map(writtenBytes)),
+  ];
+  const before = read();
+  await work();
+  const [cpu, clock, written] = read().map((total, index) => total - before[index]);
+  return { cpu, clock, writtenBytes: written };
+}
+
 async function timed(service: ServiceProcess, work: () => Promise<unknown>): Promise<Cost> {
   await service.start();
-  const [cpu, clock] = [cpuSeconds(service), performance.now()];
-  await work();
-  return { cpu: cpuSeconds(service) - cpu, clock: (performance.now() - clock) / 1000 };
+  return costOf([service], work);
 }
 
 /** The replicas are held while the backlog is written, so that writing it takes no core from them. */
 async function workOffBacklog(replicas: ServiceProcess[], reports: FlowReport[]): Promise<Cost> {
-  const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b);
   const goal = sum(await finishedMessages(replicas)) + copies * Math.ceil(reports.length / BATCH_REPORTS);
   for (const { pid = 0 } of replicas) process.kill(pid, 'SIGSTOP');
   await sendCopies(reports, copies);
-  const [cpu, clock] = [sum(replicas.map(cpuSeconds)), performance.now()];
-  for (const { pid = 0 } of replicas) process.kill(pid, 'SIGCONT');
-  while (sum(await finishedMessages(replicas)) < goal) await sleep(200);
-  return { cpu: sum(replicas.map(cpuSeconds)) - cpu, clock: (performance.now() - clock) / 1000 };
+  return costOf(replicas, async () => {
+    for (const { pid = 0 } of replicas) process.kill(pid, 'SIGCONT');
+    while (sum(await finishedMessages(replicas)) < goal) await sleep(200);
+  });
 }
 
 /** From the probe's signing a batch until its verdicts are stored in the services' topics. */

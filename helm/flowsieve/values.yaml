@@ -96,7 +96,7 @@ capture:
   kafka: {}
   settings: {}
   resources:
-    requests: { cpu: 500m, memory: 256Mi }
+    requests: { cpu: 500m, memory: 512Mi }
     limits: { memory: 2Gi }
 
 catalog:

@@ -7,6 +7,8 @@ import { markingSettings } from './marking.ts';
 
 /** Ample for one home, and it bounds a gateway's memory under a flood. */
 export const GATEWAY_MAX_FLOWS = 32_768;
+/** A mirror port is at full rate from the first packet, when the probe's code is not yet optimised. */
+export const MIRROR_BUFFER_MEGABYTES = 256;
 const SHARD = /^([1-9]\d{0,3})\/([1-9]\d{0,3})$/;
 const list = (description: string): z.ZodDefault<z.ZodArray<z.ZodString>> =>
   z.array(z.string()).default([]).describe(description);
@@ -17,7 +19,14 @@ export const settings = z.object({
   file: z.string().optional().describe('capture file or pipe to read; - is standard input'),
   paced: flag('play the file at its own pace, as traffic of the present'),
   loop: flag('play the file again and again, and count it each time'),
-  bufferMegabytes: z.int().min(1).max(2047).default(8).describe("the kernel's buffer for --interface"),
+  bufferMegabytes: z
+    .int()
+    .min(1)
+    .max(2047)
+    .optional()
+    .describe(
+      `the kernel's buffer for --interface (default: 8, or ${MIRROR_BUFFER_MEGABYTES} with several subscribers)`,
+    ),
   subscriberBy: z
     .enum(['probe', 'vlan', 'pppoe', 'prefix', 'file'])
     .optional()
@@ -56,6 +65,12 @@ export const settings = z.object({
   nameSensitive: flag('export sensitive services under their own names'),
 });
 export type Settings = z.output<typeof settings>;
+
+export function subscriberMode(given: Settings): NonNullable<Settings['subscriberBy']> {
+  return (
+    given.subscriberBy ?? (given.subscriberFile ? 'file' : given.subscriberPrefixes.length > 0 ? 'prefix' : 'probe')
+  );
+}
 
 /** Follows the XDG base directory specification. */
 export function stateDirectory({ stateDir }: Pick<Settings, 'stateDir'>): string {

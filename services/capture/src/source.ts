@@ -2,8 +2,8 @@ import { createHash, randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { FlowsieveError, namingFile } from '@flowsieve/errors';
-import { type ByteSource, fileSource, stoppableSource, streamSource } from '@flowsieve/packets';
-import type { Settings } from './settings.ts';
+import { type ByteSource, fileSource, standardInputSource, stoppableSource } from '@flowsieve/packets';
+import { MIRROR_BUFFER_MEGABYTES, type Settings, subscriberMode } from './settings.ts';
 
 /** Where the packets come from. */
 export interface Source {
@@ -30,7 +30,7 @@ export async function findSource(settings: Settings, stopping: AbortSignal): Pro
     dropped: 0,
     async open() {
       const boot = kind === 'file' ? await bootOf(file, settings, stopping) : randomUUID();
-      const opening = file === '-' ? Promise.resolve(streamSource(process.stdin)) : fileSource(file);
+      const opening = file === '-' ? Promise.resolve(standardInputSource()) : fileSource(file);
       return { boot, bytes: stoppableSource(opening, kind === 'pipe', stopping) };
     },
   };
@@ -40,7 +40,9 @@ export async function findSource(settings: Settings, stopping: AbortSignal): Pro
 async function interfaceSource(settings: Settings, stopping: AbortSignal): Promise<Source> {
   const { openInterface } = await import('@flowsieve/live');
   const name = settings.interface ?? '';
-  let live = openInterface(name, settings);
+  const usual = subscriberMode(settings) === 'probe' ? undefined : MIRROR_BUFFER_MEGABYTES;
+  const options = { bufferMegabytes: settings.bufferMegabytes ?? usual };
+  let live = openInterface(name, options);
   // Its buffer would overflow while the rest starts.
   await live.close();
   return {
@@ -50,7 +52,7 @@ async function interfaceSource(settings: Settings, stopping: AbortSignal): Promi
       return live.dropped;
     },
     open() {
-      live = openInterface(name, settings);
+      live = openInterface(name, options);
       stopping.addEventListener('abort', live.stop.bind(live));
       return Promise.resolve({ boot: randomUUID(), bytes: live });
     },

@@ -3,7 +3,7 @@ import { FlowsieveError } from '@flowsieve/errors';
 import { PlannedSubscribers, type SubscriberPlan } from '@flowsieve/flows';
 import { circuitPlan, MappingPlan, poolPlan, PROBE_PLAN, readMapping } from '@flowsieve/probe';
 import type { Host } from '@flowsieve/runtime';
-import type { Settings } from './settings.ts';
+import { type Settings, subscriberMode } from './settings.ts';
 
 /** Polling also sees a file that is replaced by a rename or through a link, as Kubernetes does it. */
 const POLL_MILLISECONDS = 1000;
@@ -18,7 +18,7 @@ export async function openSubscribers(settings: Settings, host: Host): Promise<P
 
 async function planOf(settings: Settings, host: Host): Promise<SubscriberPlan> {
   const { subscriberFile: file, subscriberPrefixes: pools } = settings;
-  const by = settings.subscriberBy ?? (file ? 'file' : pools.length > 0 ? 'prefix' : 'probe');
+  const by = subscriberMode(settings);
   if (file && by !== 'file') refuse(`--subscriber-file does not go with --subscriber-by ${by}`);
   if (pools.length > 0 && by !== 'prefix') refuse(`--subscriber-prefixes does not go with --subscriber-by ${by}`);
   switch (by) {
