@@ -87,7 +87,7 @@ try {
   const shares = (await finishedMessages([classifier, second])).map((count, index) => count - before[index]);
   await second.stop();
 
-  // All that went before is the later stages' backlog, so their figures include their start.
+  // All that went before is the later stages' backlog.
   const passes = boots + latency.reports / reports.length;
   const applications = cluster.applicationClassifier('--every-service');
   addRow('application-classifier', passes, await timed(applications, () => cluster.drainedServiceTopics()));
@@ -182,9 +182,12 @@ async function costOf(services: ServiceProcess[], work: () => Promise<unknown>):
   return { cpu, clock, writtenBytes: written };
 }
 
+/** With its start, since a service is at work before it says so. */
 async function timed(service: ServiceProcess, work: () => Promise<unknown>): Promise<Cost> {
+  const began = performance.now();
   await service.start();
-  return costOf([service], work);
+  await work();
+  return { cpu: cpuSeconds(service), clock: (performance.now() - began) / 1000, writtenBytes: writtenBytes(service) };
 }
 
 /** The replicas are held while the backlog is written, so that writing it takes no core from them. */
