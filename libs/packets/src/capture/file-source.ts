@@ -13,7 +13,9 @@ export async function fileSource(path: string): Promise<ByteSource> {
   return {
     // A file never makes us wait long, and a trip through the thread pool costs more than the read.
     read: (target, offset, length) =>
-      new Promise((resolve) => resolve(readSync(file.fd, target, offset, length, null))),
+      new Promise((resolve) => {
+        resolve(readSync(file.fd, target, offset, length, null));
+      }),
     close: () => file.close(),
   };
 }

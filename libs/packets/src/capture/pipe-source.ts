@@ -19,7 +19,10 @@ export function pipeSource(fd: number): ByteSource {
   };
   const options = { fd, writable: false, onread: { buffer, callback: pauseAfter } };
   const pipe = new Socket(options);
-  for (const event of ['close', 'error']) pipe.on(event, () => wake());
+  for (const event of ['close', 'error'])
+    pipe.on(event, () => {
+      wake();
+    });
   return {
     async read(target, offset, length) {
       while (pending.length === 0 && !pipe.destroyed) {
