@@ -1,4 +1,4 @@
-import type { Consumer } from '@flowsieve/bus';
+import { type Consumer, Serial } from '@flowsieve/bus';
 import type { Host } from '@flowsieve/runtime';
 
 /** One consumer for each of a changing list of services. */
@@ -6,21 +6,18 @@ export class ConsumerSet {
   private readonly host: Host;
   private readonly open: (service: string) => Promise<Consumer>;
   private readonly consumers = new Map<string, Consumer>();
-  private lastChange: Promise<unknown> = Promise.resolve();
+  private readonly changes = new Serial();
 
   constructor(host: Host, open: (service: string) => Promise<Consumer>) {
     this.host = host;
     this.open = open;
     host.readyWhen('consumer groups', () => [...this.consumers.values()].every(({ isRunning }) => isRunning));
-    host.onStop(async () => {
-      await this.lastChange;
-      await this.close([...this.consumers.keys()]);
-    });
+    host.onStop(() => this.changes.run(() => this.close([...this.consumers.keys()])));
   }
 
   /** `list` is asked once earlier changes are done, so the last call decides. */
   serve(list: () => Promise<string[]>): Promise<void> {
-    const change = this.lastChange.then(async () => {
+    return this.changes.run(async () => {
       const wanted = new Set(await list());
       if (this.host.stopping.aborted) return;
       const added = [...wanted].filter((service) => !this.consumers.has(service));
@@ -29,8 +26,6 @@ export class ConsumerSet {
       await this.close(removed);
       if (added.length + removed.length > 0) this.host.log.info({ services: [...wanted] }, 'serving');
     });
-    this.lastChange = change.catch(() => undefined);
-    return change;
   }
 
   private async close(services: readonly string[]): Promise<void> {

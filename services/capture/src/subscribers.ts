@@ -1,4 +1,5 @@
 import { unwatchFile, watchFile } from 'node:fs';
+import { Serial } from '@flowsieve/bus';
 import { FlowsieveError } from '@flowsieve/errors';
 import { PlannedSubscribers, type SubscriberPlan } from '@flowsieve/flows';
 import { circuitPlan, MappingPlan, poolPlan, PROBE_PLAN, readMapping } from '@flowsieve/probe';
@@ -46,8 +47,8 @@ async function followMapping(path: string, host: Host): Promise<SubscriberPlan> 
       host.log.error({ cause: (error as Error).message }, 'refused the subscriber file; the last good one holds');
     }
   };
-  let lastLoad = Promise.resolve();
-  const reload = (): void => void (lastLoad = lastLoad.then(load));
+  const loads = new Serial();
+  const reload = (): void => void loads.run(load);
   watchFile(path, { interval: POLL_MILLISECONDS, persistent: false }, reload);
   host.onStop(() => {
     unwatchFile(path, reload);

@@ -1,4 +1,4 @@
-import type { Bus, Consumer, Message } from '@flowsieve/bus';
+import { type Bus, type Consumer, type Message, Serial } from '@flowsieve/bus';
 import type { WatchVerdictsRequest, WatchVerdictsResponse } from '@flowsieve/proto/verdicts';
 import { type FlowBatch, readLabelled, Refusal } from '@flowsieve/reports';
 import type { RpcClient } from '@flowsieve/rpc';
@@ -27,7 +27,7 @@ export class VerdictHub {
   private readonly followers: Consumer[] = [];
   private readonly followed = new Set<string>();
   private optOuts: OptOuts | undefined;
-  private lastChange: Promise<unknown> = Promise.resolve();
+  private readonly changes = new Serial();
 
   constructor(sources: Sources, host: Host) {
     this.sources = sources;
@@ -62,9 +62,7 @@ export class VerdictHub {
 
   /** One change at a time, so that no topic is followed twice. */
   private adjust(): Promise<void> {
-    const change = this.lastChange.then(() => (this.watchers.size > 0 ? this.followAll() : this.stopFollowing()));
-    this.lastChange = change.catch(() => undefined);
-    return change;
+    return this.changes.run(() => (this.watchers.size > 0 ? this.followAll() : this.stopFollowing()));
   }
 
   private async followAll(): Promise<void> {

@@ -1,4 +1,4 @@
-import { runsWithin } from '@flowsieve/bus';
+import { runsWithin, Serial } from '@flowsieve/bus';
 import type { Host } from '@flowsieve/runtime';
 import { type Parcel, sizeOf } from './parcel.ts';
 import type { Segment, Spool } from './spool.ts';
@@ -19,7 +19,7 @@ export class Outbox {
   private readonly spool: Spool | undefined;
   private readonly host: Host;
   private memory: Parcel[] = [];
-  private lastDiskWork: Promise<unknown> = Promise.resolve();
+  private readonly diskWork = new Serial();
 
   /** Without a spool, parcels stay in memory. */
   constructor(spool: Spool | undefined, maxBytes: number, host: Host) {
@@ -115,9 +115,6 @@ export class Outbox {
   /** One thing at a time. */
   private onDisk<Result>(work: (spool: Spool) => Promise<Result>, withoutSpool: Result): Promise<Result> {
     const { spool } = this;
-    if (!spool) return Promise.resolve(withoutSpool);
-    const result = this.lastDiskWork.then(() => work(spool));
-    this.lastDiskWork = result.catch(() => undefined);
-    return result;
+    return spool ? this.diskWork.run(() => work(spool)) : Promise.resolve(withoutSpool);
   }
 }
