@@ -17,18 +17,18 @@ export async function startLocalUses(
   models: ModelSource,
   host: Host,
 ): Promise<LocalUses | undefined> {
-  const marking = await startMarking(settings, { interfaceName: settings.interface }, host);
+  const marker = await startMarking(settings, host);
   const sflow = settings.sflow.length > 0 ? await startSflow(settings, host) : undefined;
-  if (!marking && !sflow) return undefined;
+  if (!marker && !sflow) return undefined;
   const backend = await startBackend({ backend: 'wasm', requireGpu: false }, host);
   const level = await serveServiceLevel(models, backend, host);
   return {
-    observers: [...(marking?.trackerOptions.observers ?? []), ...(sflow ? [sflow] : [])],
+    observers: [marker, sflow].filter((observer) => observer !== undefined),
     take(reports) {
       // A flow that has ended needs no mark.
       const flows = level.label(sflow ? reports : reports.filter(({ kind }) => kind !== 'final'));
       // Marking comes first, since sFlow tells of the mark.
-      marking?.mark(flows);
+      marker?.apply(flows);
       sflow?.send(flows);
     },
   };

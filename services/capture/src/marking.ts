@@ -1,7 +1,5 @@
 import { FlowsieveError } from '@flowsieve/errors';
-import type { TrackerOptions } from '@flowsieve/flows';
 import { GatewayMarker, MarkTable, openNftables, tableName } from '@flowsieve/marking';
-import type { LabelledFlow } from '@flowsieve/models';
 import type { Host } from '@flowsieve/runtime';
 import * as z from 'zod';
 import { preferSmallMemory } from './small-memory.ts';
@@ -12,32 +10,20 @@ export const markingSettings = z.object({
   mark: z.boolean().default(false).describe("set the DSCP of the interface's flows, through nftables"),
 });
 
-export interface MarkingContext {
-  /** Undefined for a file. */
-  interfaceName: string | undefined;
-}
-
-export interface Marking {
-  /** Its observer counts packets against their class's allowance, and fills in each report's `appliedDscp`. */
-  trackerOptions: Required<Pick<TrackerOptions, 'observers'>>;
-  /** Takes the labels of the tracker's own reports, and needs none for final ones. It never waits for the kernel. */
-  mark(flows: readonly LabelledFlow[]): void;
-}
-
+/** The marker observes the tracker, and takes the labels of the tracker's own reports. Undefined if marking is off. */
 export async function startMarking(
-  settings: z.output<typeof markingSettings>,
-  context: MarkingContext,
+  settings: { mark: boolean; interface?: string },
   host: Host,
-): Promise<Marking | undefined> {
+): Promise<GatewayMarker | undefined> {
   if (!settings.mark) return undefined;
-  if (context.interfaceName === undefined) {
+  if (settings.interface === undefined) {
     throw new FlowsieveError('bad-usage', '--mark needs --interface; `flowsieve mark` marks a file');
   }
   preferSmallMemory();
-  const table = await createTable(tableName(context.interfaceName), host);
+  const table = await createTable(tableName(settings.interface), host);
   const marker = new GatewayMarker(table);
   exposeCounters(table, marker, host);
-  return { trackerOptions: { observers: [marker] }, mark: marker.apply.bind(marker) };
+  return marker;
 }
 
 async function createTable(name: string, host: Host): Promise<MarkTable> {

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { sflowSettings } from '@flowsieve/flow-export/settings';
 import { DEFAULT_MAX_FLOWS } from '@flowsieve/flows';
+import { DEFAULT_BUFFER_MEGABYTES, MAX_BUFFER_MEGABYTES } from '@flowsieve/live';
 import * as z from 'zod';
 import { markingSettings } from './marking.ts';
 
@@ -22,10 +23,10 @@ export const settings = z.object({
   bufferMegabytes: z
     .int()
     .min(1)
-    .max(2047)
+    .max(MAX_BUFFER_MEGABYTES)
     .optional()
     .describe(
-      `the kernel's buffer for --interface (default: 8, or ${MIRROR_BUFFER_MEGABYTES} with several subscribers)`,
+      `the kernel's buffer for --interface (default: ${DEFAULT_BUFFER_MEGABYTES}, or ${MIRROR_BUFFER_MEGABYTES} with several subscribers)`,
     ),
   subscriberBy: z
     .enum(['probe', 'vlan', 'pppoe', 'prefix', 'file'])

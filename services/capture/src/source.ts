@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { FlowsieveError, namingFile } from '@flowsieve/errors';
+import { openInterface } from '@flowsieve/live';
 import { type ByteSource, fileSource, standardInputSource, stoppableSource } from '@flowsieve/packets';
 import { MIRROR_BUFFER_MEGABYTES, type Settings, subscriberMode } from './settings.ts';
 
@@ -38,7 +39,6 @@ export async function findSource(settings: Settings, stopping: AbortSignal): Pro
 
 /** Opened at once, so that a wrong name or a missing privilege stops the start. */
 async function interfaceSource(settings: Settings, stopping: AbortSignal): Promise<Source> {
-  const { openInterface } = await import('@flowsieve/live');
   const name = settings.interface ?? '';
   const usual = subscriberMode(settings) === 'probe' ? undefined : MIRROR_BUFFER_MEGABYTES;
   const options = { bufferMegabytes: settings.bufferMegabytes ?? usual };
