@@ -17,6 +17,7 @@ const SAMPLES_PER_PART = 30;
 const MEMORY = {
   resident: 'process_resident_memory_bytes',
   'old heap': 'nodejs_heap_space_size_used_bytes{space="old"}',
+  'young heap': 'nodejs_heap_space_size_total_bytes{space="new"}',
 };
 
 const [kafka, postgres] = await Promise.all([startKafka(), startPostgres()]);

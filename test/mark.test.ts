@@ -64,6 +64,19 @@ describe('the copy', () => {
     expect(framesOf(mark(pcap(frames)).marked).map(dscpOf)).toEqual([46, ...twice.map(() => AF41)]);
   });
 
+  test('marks a fragment that has overtaken its first, however long the journal grows meanwhile', () => {
+    const { connection, packets } = call('192.168.1.2', '198.51.100.1');
+    const segment = connection.up(zeros(1980)).subarray(20);
+    const part = (payload: Buffer, fragment: number) => ip('192.168.1.2', '198.51.100.1', 6, payload, { fragment });
+    for (const count of [1, 70_000]) {
+      const others = Array<Buffer>(count).fill(ip('192.168.1.9', '198.51.100.1', 253, zeros(4)));
+      const [head, tail] = [part(segment.subarray(0, 1200), 0x2000), part(segment.subarray(1200), 150)];
+      const frames = [others[0], ...packets, tail, ...others, head].map((frame) => ({ time: 1e15, frame }));
+      const dscps = framesOf(mark(pcap(frames)).marked).map(dscpOf);
+      expect(dscps).toEqual([0, ...packets.map(() => AF41), AF41, ...others.map(() => 0), AF41]);
+    }
+  });
+
   test("takes a download with a call's name out of the class", () => {
     const { connection, packets } = call('192.168.1.2', '198.51.100.1');
     const dscps = markedDscps([...packets, ...Array.from({ length: 3000 }, () => connection.down(zeros(1448)))]);

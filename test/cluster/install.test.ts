@@ -154,11 +154,10 @@ it('gives a gRPC client the right usage for a replayed capture', async () => {
   }, 120_000);
 });
 
-it('upgrades every pod under load, loses no flow, counts none twice, and keeps its secrets', async () => {
+it('survives a killed controller and upgrades every pod under load, with exact totals and the same secrets', async () => {
   const secrets = async () =>
     (await release.list<V1Secret>('secrets --field-selector type=Opaque')).map(({ data }) => data);
   const before = await secrets();
-  const oldPods = await release.names('pods --selector !statefulset.kubernetes.io/pod-name');
   // From here on, the chart and the controller write KEDA's and the Prometheus Operator's objects too.
   await release.kubectl('create --filename test/cluster/kinds.yaml');
 
@@ -167,6 +166,16 @@ it('upgrades every pod under load, loses no flow, counts none twice, and keeps i
   await eventually(async () => {
     expect(await usageOf('busy')).not.toEqual([]);
   });
+  await release.kill('controller');
+  await release.kubectl(`delete deployment ${classifierOf('calls')}`);
+  await eventually(async () => {
+    expect((await release.pods('controller'))[0].status?.containerStatuses?.[0]).toMatchObject({
+      ready: true,
+      lastState: { terminated: { exitCode: 137 } },
+    });
+    expect(await release.names(MANAGED)).toEqual([classifierOf('calls'), classifierOf('video-streaming')]);
+  });
+  const oldPods = await release.names('pods --selector !statefulset.kubernetes.io/pod-name');
   await release.upgrade('logLevel=warn,exporter.replicas=2');
   await eventually(async () => {
     expect((await release.names('pods')).filter((pod) => oldPods.includes(pod))).toEqual([]);

@@ -47,6 +47,13 @@ export class Release {
     return this.list(`pods --selector app.kubernetes.io/component=${component}`);
   }
 
+  /** Sends SIGKILL to the component's container, which Kubernetes then restarts. */
+  async kill(component: string): Promise<void> {
+    const [{ status }] = await this.pods(component);
+    const container = String(status?.containerStatuses?.[0].containerID).replace('containerd://', '');
+    await this.cluster.run(['ctr', '--namespace', 'k8s.io', 'tasks', 'kill', '--signal', 'SIGKILL', container]);
+  }
+
   /** Waits until every Deployment has only ready pods of its newest template, none of which has crashed. */
   async settle(): Promise<void> {
     const pods = await eventually(async () => {

@@ -1,7 +1,7 @@
 import { clientHello, tlsRecords } from '@flowsieve/inspect/testing';
 import { LinkType } from '@flowsieve/packets';
 import { Conversation, ethernet, pcap, spaced, zeros } from '@flowsieve/packets/testing';
-import { LINKS, pppoe, TUNNELS, vxlan } from '@flowsieve/packets/testing-links';
+import { erspan, LINKS, pppoe, TUNNELS, vxlan } from '@flowsieve/packets/testing-links';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { track } from './testing.ts';
@@ -35,6 +35,18 @@ it('keeps the same addresses apart on each VLAN, session and tunnel', async () =
   const { flows } = await track(pcap(spaced(frames), LinkType.ethernet));
   expect(flows.map(({ subscriber }) => subscriber)).toEqual(
     [1, 2].flatMap((id) => [`vlan:${id}`, `pppoe:${id}`, `tunnel:198.51.100.1-198.51.100.2#${id}`]),
+  );
+});
+
+it("takes an ERSPAN header's VLAN for a tag, unless the frame has kept its own", async () => {
+  const frames = session('192.168.1.2', '203.0.113.1').flatMap((packet) => [
+    erspan(ethernet(packet), 1),
+    erspan(ethernet(packet), 2),
+    erspan(ethernet(packet, 3), 3),
+  ]);
+  const { flows } = await track(pcap(spaced(frames), LinkType.ethernet));
+  expect(flows.map(({ subscriber }) => subscriber)).toEqual(
+    [1, 2, 3].map((id) => `tunnel:198.51.100.1-198.51.100.2/vlan:${id}`),
   );
 });
 

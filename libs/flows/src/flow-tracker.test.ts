@@ -157,6 +157,18 @@ describe('counts', () => {
     ]);
   });
 
+  it('add a fragment that has overtaken its first, and count one whose first never comes', async () => {
+    const datagram = udp(5000, 6000, zeros(1992));
+    const head = (id: number) => ip(HOME, SERVER, 17, datagram.subarray(0, 1200), { id, fragment: 0x2000 });
+    const tail = (id: number) => ip(HOME, SERVER, 17, datagram.subarray(1200), { id, fragment: 150 });
+    expect(await flowsOf([tail(1), tail(2), tail(3), head(2), head(1)])).toMatchObject([
+      { serverPort: 6000, packetsUp: 4, bytesUp: 4080 },
+      { serverPort: 0, packetsUp: 1, bytesUp: 820 },
+    ]);
+    const orphans = Array.from({ length: 1000 }, (_, id) => ({ time: TEST_EPOCH, frame: tail(id + 1) }));
+    expect((await track(pcap(orphans))).flows).toMatchObject([{ serverPort: 0, packetsUp: 1000 }]);
+  });
+
   it('include protocols without ports', async () => {
     expect(await flowsOf([ip(HOME, SERVER, 50, zeros(80))])).toMatchObject([
       { protocol: 50, serverPort: 0, bytesUp: 100 },

@@ -12,6 +12,7 @@ import {
 } from '@flowsieve/packets';
 import { CaptureClock } from './capture-clock.ts';
 import { isCopy } from './duplicate-filter.ts';
+import { EarlyFragments } from './early-fragments.ts';
 import { FlowRecorder } from './flow-recorder.ts';
 import type { EndReason, FlowReport, ReportKind } from './flow-report.ts';
 import { CLIENT_SIDE, DATA_PACKETS, EXPIRES_AT } from './flow-rows.ts';
@@ -29,6 +30,7 @@ const OPEN_TCP_IDLE_SECONDS = 30 * 60;
 /** Outlasts repeated SYNs and FINs, and the mappings that NATs keep for UDP. */
 const IDLE_SECONDS = 120;
 const DNS_IDLE_SECONDS = 15;
+const OTHER_SHARD = -1;
 const END_OF_TIME = 2 ** 30;
 /** The table is searched for idle flows in steps, so that expiry never pauses the stream. */
 const SWEEP_SLOTS = 1024;
@@ -49,6 +51,7 @@ export class FlowTracker {
   private readonly verdicts: VerdictSchedule | undefined;
   private readonly intervalMicroseconds: number;
   private readonly fragments = new Fragments();
+  private readonly earlyFragments = new EarlyFragments();
   private readonly orientation: Orientation;
   private readonly table: FlowTable;
   private readonly recorder: FlowRecorder;
@@ -89,15 +92,14 @@ export class FlowTracker {
       this.counters.notIp++;
       return;
     }
-    let subscriber = this.subscribers.identify(packet);
-    if (packet.fragment !== Fragment.none) subscriber = this.fragments.join(packet, subscriber, this.clock.seconds);
-    if (!this.subscribers.isOurs(subscriber)) {
-      this.counters.otherShards++;
-      return;
+    if (packet.fragment !== Fragment.none && this.holdIfEarly(frame, packet)) return;
+    const subscriber = this.subscriberOf(packet);
+    if (subscriber !== OTHER_SHARD) {
+      this.packetSubscribers[waiting] = subscriber;
+      this.packetHashes[waiting] = this.table.hash(packet, subscriber);
+      if (++this.waiting === BATCH_PACKETS) this.flush();
     }
-    this.packetSubscribers[waiting] = subscriber;
-    this.packetHashes[waiting] = this.table.hash(packet, subscriber);
-    if (++this.waiting === BATCH_PACKETS) this.flush();
+    if (!this.earlyFragments.isEmpty) this.trackHeld(this.earlyFragments.takeAfter(packet));
   };
 
   flush(): void {
@@ -110,6 +112,7 @@ export class FlowTracker {
 
   /** Lets time pass with no packet. */
   idle(microseconds: number): void {
+    this.trackHeld(this.earlyFragments.takeAll());
     this.clock.idle(microseconds);
     if (this.verdicts) this.reportOverdue(this.verdicts);
     while (this.clock.seconds >= this.nextSweepAt) this.sweep();
@@ -118,6 +121,7 @@ export class FlowTracker {
   /** Ends the flows that are left, a few with each call, which bounds memory. Returns whether any remain. */
   drain(): boolean {
     this.flush();
+    this.trackHeld(this.earlyFragments.takeAll());
     this.drainHand = this.closeExpired(this.drainHand, END_OF_TIME);
     return this.drainHand !== 0;
   }
@@ -133,6 +137,30 @@ export class FlowTracker {
     this.counters = new TrackerCounters();
     this.clock = new CaptureClock();
     this.sweepHand = this.nextSweepAt = 0;
+  }
+
+  private subscriberOf(packet: Packet): number {
+    let subscriber = this.subscribers.identify(packet);
+    if (packet.fragment !== Fragment.none) subscriber = this.fragments.join(packet, subscriber, this.clock.seconds);
+    if (this.subscribers.isOurs(subscriber)) return subscriber;
+    this.counters.otherShards++;
+    return OTHER_SHARD;
+  }
+
+  private holdIfEarly(frame: Frame, packet: Packet): boolean {
+    const held = this.fragments.isEarly(packet, this.clock.seconds) && this.earlyFragments.hold(frame);
+    if (!held) return false;
+    this.flush();
+    for (const observer of this.observers) observer.hold?.(held);
+    return true;
+  }
+
+  private trackHeld(packets: Packet[]): void {
+    for (const packet of packets) {
+      this.flush();
+      const subscriber = this.subscriberOf(packet);
+      if (subscriber !== OTHER_SHARD) this.track(packet, subscriber, this.table.hash(packet, subscriber));
+    }
   }
 
   private track(packet: Packet, subscriber: number, hash: number): void {

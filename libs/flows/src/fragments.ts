@@ -19,11 +19,16 @@ export class Fragments {
   private readonly datagrams = new KeyTable(DATAGRAM_WORDS, MAX_DATAGRAMS);
   private readonly firsts = new Int32Array(WORDS * MAX_DATAGRAMS);
 
+  /** Whether this is a later fragment whose first has not come. */
+  isEarly(packet: Packet, now: number): boolean {
+    return packet.fragment === Fragment.later && this.findFirst(packet, now) === NOT_FOUND;
+  }
+
   /** Gives a later fragment the addresses and ports of its first, and returns the subscriber that it belongs to. */
   join(packet: Packet, subscriber: number, now: number): number {
     const { datagrams, firsts } = this;
-    datagrams.key.set(packet.datagram);
     if (packet.fragment === Fragment.first) {
+      datagrams.key.set(packet.datagram);
       const at = datagrams.findOrAdd() * WORDS;
       firsts.set(packet.addresses, at);
       firsts[at + SOURCE_PORT] = packet.sourcePort;
@@ -33,9 +38,8 @@ export class Fragments {
       firsts[at + EXPIRES_AT] = now + REASSEMBLY_SECONDS;
       return subscriber;
     }
-    const slot = datagrams.find();
-    const at = slot * WORDS;
-    if (slot === NOT_FOUND || now > firsts[at + EXPIRES_AT]) return subscriber;
+    const at = this.findFirst(packet, now);
+    if (at === NOT_FOUND) return subscriber;
     for (let word = 0; word < 2 * ADDRESS_WORDS; word++) packet.addresses[word] = firsts[at + word];
     packet.sourcePort = firsts[at + SOURCE_PORT];
     packet.destinationPort = firsts[at + DESTINATION_PORT];
@@ -45,5 +49,12 @@ export class Fragments {
 
   clear(): void {
     this.datagrams.clear();
+  }
+
+  /** Where it starts in `firsts`. */
+  private findFirst({ datagram }: Packet, now: number): number {
+    this.datagrams.key.set(datagram);
+    const slot = this.datagrams.find();
+    return slot === NOT_FOUND || now > this.firsts[slot * WORDS + EXPIRES_AT] ? NOT_FOUND : slot * WORDS;
   }
 }

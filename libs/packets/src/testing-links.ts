@@ -20,6 +20,9 @@ export const pppoe = (packet: Buffer, id: number = 7): Buffer =>
   bytes(zeros(12), u16(0x8864), pppoeSession(packet, id));
 export const vxlan = (packet: Buffer, id: number = 9): Buffer =>
   outer(17, udp(50_000, 4789, bytes([8, 0, 0, 0], u32(id << 8), ethernet(packet))));
+/** Type II. `vlan` goes into its header. */
+export const erspan = (frame: Buffer, vlan: number = 0): Buffer =>
+  outer(47, u16(0x1000), u16(0x88be), zeros(4), u16(0x1000 | vlan), zeros(6), frame);
 
 function carrier(name: string, wrap: Carrier['wrap'], linkType: number = LinkType.ethernet): Carrier {
   return { name, linkType, wrap };
@@ -52,7 +55,7 @@ export const TUNNELS: Carrier[] = [
   carrier('Ethernet over GRE', (packet) => outer(47, u16(0x8000), u16(0x6558), zeros(4), ethernet(packet))),
   carrier('PPTP', (packet) => outer(47, u16(0x3081), u16(0x880b), zeros(12), ppp(packet))),
   carrier('ERSPAN I', (packet) => outer(47, u16(0), u16(0x88be), ethernet(packet))),
-  carrier('ERSPAN II', (packet) => outer(47, u16(0x1000), u16(0x88be), zeros(12), ethernet(packet))),
+  carrier('ERSPAN II', (packet) => erspan(ethernet(packet))),
   carrier('ERSPAN III', (packet) => outer(47, u16(0x1000), u16(0x22eb), zeros(15), [1], zeros(8), ethernet(packet))),
   carrier('VXLAN', (packet) => vxlan(packet)),
   carrier('GTP-U', (packet) => outer(17, udp(2152, 2152, bytes([0x34, 0xff], zeros(9), [0x85, 1, 0, 0, 0], packet)))),

@@ -3,6 +3,7 @@ import type { Consumer as KafkaConsumer, EachBatchPayload, KafkaMessage, TopicPa
 import type { Logger } from 'pino';
 import type { Consumer, Handler, Message } from '../bus.ts';
 import { handleUntilDone, retry } from '../retry.ts';
+import { Serial } from '../serial.ts';
 import { type Access, Link } from './link.ts';
 
 /** A commit for each batch would add a round trip to every verdict. A crash repeats at most this much work. */
@@ -41,7 +42,7 @@ export class GroupMember implements Consumer {
   /** The next offset of each partition that this member has handled, and when it got there. */
   private readonly handled = new Map<string, TopicPartitionOffset & { at: number }>();
   private nextCall: { messages: Message[]; result: Promise<void> } | undefined;
-  private lastCall: Promise<unknown> = Promise.resolve();
+  private readonly calls = new Serial();
   /** Set from joining the group until the session's end. */
   private joined: KafkaConsumer | undefined;
   private commitTimer: NodeJS.Timeout | undefined;
@@ -90,8 +91,7 @@ export class GroupMember implements Consumer {
     const cause = await ended;
     clearTimeout(stall);
     signal.removeEventListener('abort', end);
-    await this.lastCall;
-    await nextTurn();
+    await this.calls.run(() => nextTurn());
     if (!signal.aborted) link.cut();
     await Promise.race([
       joining.then(() => this.leave(consumer)),
@@ -171,13 +171,12 @@ export class GroupMember implements Consumer {
   private handleTogether(messages: Message[]): Promise<void> {
     if (!this.nextCall) {
       const waiting: Message[] = [];
-      const result = this.lastCall.then(async () => {
+      const result = this.calls.run(async () => {
         await nextTurn();
         this.nextCall = undefined;
         await handleUntilDone(this.membership.handler, waiting, this.stopping.signal, this.log);
       });
       this.nextCall = { messages: waiting, result };
-      this.lastCall = result.catch(() => undefined);
     }
     for (const message of messages) this.nextCall.messages.push(message);
     return this.nextCall.result;

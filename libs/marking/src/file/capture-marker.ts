@@ -4,6 +4,7 @@ import {
   type ByteSource,
   type CaptureEnd,
   editCapture,
+  Fragment,
   isIpv4Header,
   Packet,
   PacketDecoder,
@@ -46,12 +47,20 @@ export class CaptureMarker {
     const policy = new MarkPolicy();
     const numberBySlot: number[] = [];
     const numberByReport = new Map<FlowReport, number>();
+    const heldAt = new WeakMap<Packet, number>();
     const observer: PacketObserver = {
       open(slot) {
         numberBySlot[slot] = marks.push(undefined) - 1;
       },
-      packet(slot, _packet, _fromClient, isCopy) {
-        journal.write(isCopy ? ~numberBySlot[slot] : numberBySlot[slot]);
+      hold(packet) {
+        heldAt.set(packet, journal.length);
+        journal.write(0);
+      },
+      packet(slot, packet, _fromClient, isCopy) {
+        const entry = isCopy ? ~numberBySlot[slot] : numberBySlot[slot];
+        const place = packet.fragment === Fragment.later ? heldAt.get(packet) : undefined;
+        if (place === undefined) journal.write(entry);
+        else journal.replace(place, entry);
       },
       report(slot, report) {
         numberByReport.set(report, numberBySlot[slot]);

@@ -33,12 +33,12 @@ export class PacketDecoder {
     enterLink(cursor, frame.linkType);
     if (!this.readIp(packet)) return false;
     for (let depth = 0; depth < MAX_TUNNEL_DEPTH; depth++) {
+      const { circuit, onCircuit } = packet;
+      const vlans = onCircuit ? circuit[Circuit.vlans] : 0;
       const id = enterTunnel(cursor, packet);
       if (id === NOT_A_TUNNEL) break;
       this.tunnelEnds.set(packet.addresses);
       const isChecksummed = tunnelHasChecksum(packet);
-      const { circuit, onCircuit } = packet;
-      const vlans = circuit[Circuit.vlans];
       const session = circuit[Circuit.pppoeSession];
       // A tunnel that carries no IP stays the packet itself, so that its bytes are counted, and not by the tags in it.
       if (!this.readIp(packet)) {

@@ -125,13 +125,21 @@ function readEthernet(cursor: Cursor): void {
 }
 
 function readVlan(cursor: Cursor, packet: Packet): void {
-  const id = cursor.view.getUint16(cursor.at) & 0xfff;
-  // Id 0 carries a priority only.
-  if (id !== 0) {
-    packet.circuit[Circuit.vlans] = (packet.circuit[Circuit.vlans] << 12) | id;
-    packet.onCircuit = true;
-  }
+  noteVlan(packet, cursor.view.getUint16(cursor.at) & 0xfff);
   cursor.advance(4, cursor.view.getUint16(cursor.at + 2));
+}
+
+export function noteVlan(packet: Packet, id: number): void {
+  // Id 0 carries a priority only.
+  if (id === 0) return;
+  packet.circuit[Circuit.vlans] = (packet.circuit[Circuit.vlans] << 12) | id;
+  packet.onCircuit = true;
+}
+
+/** Whether the Ethernet frame that starts here has a VLAN tag. */
+export function isTagged({ view, at }: Cursor): boolean {
+  const type = view.getUint16(at + ETHERNET_BYTES - 2);
+  return type === EtherType.vlan || type === EtherType.serviceVlan || type === EtherType.legacyServiceVlan;
 }
 
 /** RFC 1661, section 2. The address and control bytes, and the protocol's first byte, may be left out. */

@@ -1,5 +1,5 @@
 import { ADDRESS_WORDS, compareAddresses } from '../address.ts';
-import { type Cursor, EtherType } from './link-layer.ts';
+import { type Cursor, EtherType, isTagged, noteVlan } from './link-layer.ts';
 import { Circuit, DESTINATION, Fragment, IpProtocol, type Packet, SOURCE } from './packet.ts';
 
 const UDP_CHECKSUM = 6;
@@ -33,7 +33,7 @@ export function enterTunnel(cursor: Cursor, packet: Packet): number {
       cursor.advanceToIp(0);
       return 0;
     case IpProtocol.gre:
-      return enterGre(cursor);
+      return enterGre(cursor, packet);
     default:
       return NOT_A_TUNNEL;
   }
@@ -78,7 +78,7 @@ function enterGtp(cursor: Cursor): number {
   return 0;
 }
 
-function enterGre(cursor: Cursor): number {
+function enterGre(cursor: Cursor, packet: Packet): number {
   const { view } = cursor;
   const flags = view.getUint16(cursor.at);
   const type = view.getUint16(cursor.at + 2);
@@ -89,9 +89,13 @@ function enterGre(cursor: Cursor): number {
   if (flags & GRE_SEQUENCE) at += 4;
   if (flags & GRE_ACKNOWLEDGEMENT) at += 4;
   // draft-foschiano-erspan: type I has no sequence number and no header, and type III may have a subheader.
-  if (type === EtherType.erspan2 && flags & GRE_SEQUENCE) at += 8;
+  const hasMirrorHeader = type === EtherType.erspan3 || (type === EtherType.erspan2 && (flags & GRE_SEQUENCE) !== 0);
+  const vlan = hasMirrorHeader ? view.getUint16(at) & 0xfff : 0;
+  if (hasMirrorHeader && type === EtherType.erspan2) at += 8;
   if (type === EtherType.erspan3) at += view.getUint8(at + 11) & 1 ? 20 : 12;
   const isMirror = type === EtherType.erspan2 || type === EtherType.erspan3;
   cursor.advance(at - cursor.at, isMirror ? EtherType.ethernet : type);
+  // A switch may move the frame's tag into that header.
+  if (!isTagged(cursor)) noteVlan(packet, vlan);
   return key;
 }

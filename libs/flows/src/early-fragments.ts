@@ -1,0 +1,45 @@
+import { Fragment, Frame, MICROSECONDS_PER_SECOND, Packet, PacketDecoder } from '@flowsieve/packets';
+
+const MAX_HELD = 256;
+/** Fragments leave their sender back to back, so a first one that is later than this was lost. */
+const MAX_WAIT_MICROSECONDS = MICROSECONDS_PER_SECOND;
+/** Ethernet's jumbo frames are smaller, and offloading merges no fragments. */
+const MAX_FRAME_BYTES = 16 << 10;
+/** The decoder reads a header before it checks its bounds. */
+const SLACK_BYTES = 256;
+
+/** Holds fragments that have overtaken their datagram's first, which alone says whose they are. */
+export class EarlyFragments {
+  private readonly decoder = new PacketDecoder();
+  private held: Packet[] = [];
+
+  get isEmpty(): boolean {
+    return this.held.length === 0;
+  }
+
+  /** Returns the packet of a copy of the frame, unless there is no room. */
+  hold({ bytes, start, end, wireLength, linkType, time }: Frame): Packet | undefined {
+    const length = end - start;
+    if (this.held.length === MAX_HELD || length > MAX_FRAME_BYTES) return undefined;
+    const copy = new Frame(Buffer.concat([bytes.subarray(start, end)], length + SLACK_BYTES));
+    const packet = new Packet();
+    this.decoder.decode(Object.assign(copy, { end: length, wireLength, linkType, time }), packet);
+    this.held.push(packet);
+    return packet;
+  }
+
+  /** Gives up those for which `packet` is the first, and those that have waited too long by its time. */
+  takeAfter({ time, fragment, datagram }: Packet): Packet[] {
+    const isOverdue = (held: Packet): boolean => Math.abs(time - held.time) > MAX_WAIT_MICROSECONDS;
+    if (fragment !== Fragment.first && !isOverdue(this.held[0])) return [];
+    const isDue = (held: Packet): boolean =>
+      isOverdue(held) || (fragment === Fragment.first && held.datagram.every((word, at) => word === datagram[at]));
+    const due = this.held.filter(isDue);
+    this.held = this.held.filter((held) => !due.includes(held));
+    return due;
+  }
+
+  takeAll(): Packet[] {
+    return this.held.splice(0);
+  }
+}
