@@ -38,6 +38,11 @@ try {
   await timeInputs([SAMPLE, large]);
   await timeTraffic();
   if (values.labelled !== undefined) time('evaluate', [undefined, ['evaluate', values.labelled]]);
+  time('train', [undefined, ['train', large, '--out', file('models')]]);
+  time(
+    'discover',
+    [SAMPLE, large].map((capture) => ['discover', capture]),
+  );
   time('--help', [['--help']]);
   console.log(textTable([['PATH', 'SMALL, CPU S', 'LARGE, CPU S', 'PEAK MB', 'NDPI, CPU S'], ...rows], 'l'));
 } finally {

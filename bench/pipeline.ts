@@ -19,6 +19,7 @@ const { values, positionals: captures } = parseArgs({
   allowPositionals: true,
   options: {
     flows: { type: 'string', default: '100000' },
+    batch: { type: 'string', default: '1024' },
     copies: { type: 'string', default: '6' },
     rate: { type: 'string', default: '25000' },
     seconds: { type: 'string', default: '20' },
@@ -26,7 +27,9 @@ const { values, positionals: captures } = parseArgs({
   },
 });
 if (captures.length === 0) {
-  console.error('usage: npm run bench:pipeline -- [--flows N] [--copies N] [--rate N] [--seconds N] CAPTURE...');
+  console.error(
+    'usage: npm run bench:pipeline -- [--flows N] [--batch N] [--copies N] [--rate N] [--seconds N] CAPTURE...',
+  );
   process.exit(2);
 }
 
@@ -38,9 +41,10 @@ interface Cost {
 }
 
 const PROBE = 'bench';
-/** What a busy probe puts in a batch, and how often a less busy one sends. */
-const BATCH_REPORTS = 1024;
+/** A busy probe's batches have 1,024 reports, and a gateway's a few. */
+const BATCH_REPORTS = Number(values.batch);
 const SEND_EVERY_MILLISECONDS = 10;
+const MAX_PACED_REPORTS = 2048;
 const CLOCK_TICKS_PER_SECOND = 100;
 const AGE = 'flowsieve_report_age_seconds';
 const copies = Number(values.copies);
@@ -218,7 +222,7 @@ async function measureLatency(
   let sent = 0;
   for (const start = performance.now(); performance.now() - start < seconds * 1000;) {
     const pause = sleep(SEND_EVERY_MILLISECONDS);
-    const due = Math.min(BATCH_REPORTS * 2, ((performance.now() - start) * reportsPerSecond) / 1000 - sent);
+    const due = Math.min(MAX_PACED_REPORTS, ((performance.now() - start) * reportsPerSecond) / 1000 - sent);
     const state = stateOf(1e6 + Math.floor(sent / reports.length));
     const batch = Array.from({ length: due }, () => reports[(sent++ * stride) % reports.length]);
     await cluster.bus.produce([writer.write(batch, state)]);

@@ -6,9 +6,15 @@ import type { ProbeState } from '@flowsieve/reports';
 import { BUILT_IN } from './catalog.ts';
 
 /** What a probe reports of the sample capture. With names hidden, the models have to label it. */
-export async function sampleReports(hideNames = false): Promise<FlowReport[]> {
+export async function sampleReports(hideNames = false, sampleShare = 0): Promise<FlowReport[]> {
   const rules = new RuleSet(await BUILT_IN.catalog());
-  const flows = new CaptureFlows({ rules, hideNames, schedule: { intervalSeconds: 5 }, measureQuality: true });
+  const flows = new CaptureFlows({
+    rules,
+    hideNames,
+    sampleShare,
+    schedule: { intervalSeconds: 5 },
+    measureQuality: true,
+  });
   const reports: FlowReport[] = [];
   const sample = createReadStream(new URL('../../examples/home.pcap', import.meta.url));
   await flows.read(streamSource(sample), (some) => void reports.push(...some));

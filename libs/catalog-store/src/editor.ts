@@ -88,9 +88,12 @@ export class CatalogEditor {
   }
 
   private write(options: WriteOptions, edit: (base: Snapshot) => Catalog): Promise<{ base: Snapshot; next: Snapshot }> {
-    return this.replica.write(async (transaction) => {
-      const base = await readNewest(transaction, this.replica.current.snapshot);
-      return { base, next: await writeRevision(transaction, base, edit(base), options) };
-    });
+    return this.replica.write(
+      async (transaction) => {
+        const base = await readNewest(transaction, this.replica.current.snapshot);
+        return { base, next: await writeRevision(transaction, base, edit(base), options) };
+      },
+      ({ base, next }) => (options.dryRun ? base : next),
+    );
   }
 }

@@ -29,6 +29,7 @@ export class Replica {
   isInTouch = true;
   private readonly onProblem: (error: Error) => void;
   private readonly events = new EventEmitter().setMaxListeners(0);
+  private written: Snapshot | undefined;
   private stamp: string | undefined;
   private running: Promise<unknown> = Promise.resolve();
   private queued: Promise<void> | undefined;
@@ -55,8 +56,13 @@ export class Replica {
     return this.current;
   }
 
-  async write<Result>(work: (transaction: Queryable) => Promise<Result>): Promise<Result> {
+  /** `snapshotOf` gives a revision that the work has stored, which then need not be read back and checked again. */
+  async write<Result>(
+    work: (transaction: Queryable) => Promise<Result>,
+    snapshotOf?: (result: Result) => Snapshot,
+  ): Promise<Result> {
     const result = await exclusively(this.database, work);
+    this.written = snapshotOf?.(result);
     await this.refresh();
     return result;
   }
@@ -91,11 +97,12 @@ export class Replica {
     const promoted = await readPromoted(this.database);
     const isSameSet = promoted?.version === old.models?.version && promoted?.digest === old.models?.digest;
     this.current = {
-      snapshot: await readNewest(this.database, old.snapshot),
+      snapshot: await readNewest(this.database, this.written ?? old.snapshot),
       models: isSameSet ? old.models : promoted,
       // What comes back after an outage may be a backup, with another history.
       probes: await readProbes(this.database, this.isInTouch ? old.probes : NO_PROBES),
     };
+    this.written = undefined;
     this.stamp = stamp;
     this.events.emit('change');
   }

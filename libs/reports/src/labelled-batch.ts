@@ -1,3 +1,4 @@
+import { BinaryWriter } from '@bufbuild/protobuf/wire';
 import { type Message, runsWithin } from '@flowsieve/bus';
 import { OTHER_APPLICATION, type RuleMatch, type Service } from '@flowsieve/catalog';
 import type { Basis, LabelledFlow } from '@flowsieve/models';
@@ -19,6 +20,8 @@ import { signAsCluster, verifyCluster } from './signing.ts';
 const BATCH_BYTES = 1024;
 /** Above a report's label. */
 const LABEL_BYTES = 128;
+/** Keeps its buffer. A new one would grow by doubling for each message. */
+const writer = new BinaryWriter();
 
 /** A labelled flow, with what is needed to send it on unchanged. */
 export interface CarriedFlow extends LabelledFlow {
@@ -50,9 +53,12 @@ export function writeLabelled(topic: string, batches: readonly FlowBatch[], clus
       },
     }));
   });
-  return runsWithin(parts, MAX_REPORTS_BYTES, ({ size }) => size).map((run) =>
-    signAsCluster(topic, LabelledBatches.encode({ batches: run.map(({ batch }) => batch) }).finish(), clusterKey),
-  );
+  return runsWithin(parts, MAX_REPORTS_BYTES, ({ size }) => size).map((run) => {
+    // Drops what an encoding that threw has left.
+    writer.finish();
+    const payload = LabelledBatches.encode({ batches: run.map(({ batch }) => batch) }, writer).finish();
+    return signAsCluster(topic, payload, clusterKey);
+  });
 }
 
 /** Throws a `Refusal` for a message that is malformed or wrongly signed. What is not unsealed is `NO_ADDRESS`. */

@@ -62,7 +62,9 @@ function isPlausible(bytes: number, packets: number): boolean {
 }
 
 function areWindows(windows: readonly Window[]): boolean {
-  const fits = ({ packets: { length } }: Window): boolean =>
-    length % PACKED_BYTES === 0 && length <= PACKED_BYTES * WINDOW_PACKETS;
-  return windows.length <= MAX_WINDOWS && windows.every(fits);
+  return windows.length <= MAX_WINDOWS && windows.every(isWindow);
+}
+
+function isWindow({ packets: { length } }: Window): boolean {
+  return length % PACKED_BYTES === 0 && length <= PACKED_BYTES * WINDOW_PACKETS;
 }

@@ -47,6 +47,7 @@ it.each([
   [CLEAN.replace('chat/talk', 'chta/talk'), /no service "chta"/],
   [`${CLEAN}  chat/copy: { name: Copy, domains: [talk.example] }`, /^line 13: .*already under chat\/talk/],
   [`${CLEAN}  chat/calls: { name: Calls, mediaOf: [chat/none] }`, /^line 13: .*no application "chat\/none"/],
+  [`${CLEAN}  chat/talk: { name: Again }`, /^line 13: .*must be unique/],
   [CLEAN.replace('talk.example', '*.talk.example'), /put quotes around/],
   [CLEAN.replace('    name', '\tname'), /^line 9: /],
   [Buffer.from(CLEAN, 'utf16le').toString(), /save the catalog as UTF-8/],

@@ -1,5 +1,5 @@
 import { FlowsieveError, parseFile } from '@flowsieve/errors';
-import { type Document, isNode, LineCounter, parseDocument } from 'yaml';
+import { type Document, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import type { Catalog } from '../catalog.ts';
 import { checkCatalog } from './check-catalog.ts';
 
@@ -17,12 +17,26 @@ export function parseCatalog(text: string): Catalog {
     throw new FlowsieveError('limit', `${size} bytes, and the limit is ${MAX_CATALOG_BYTES}`);
   if (text.includes('\0')) throw new FlowsieveError('bad-input', 'not UTF-8 text: save the catalog as UTF-8');
   const lineCounter = new LineCounter();
-  const document = parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false });
+  const document = parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false, uniqueKeys: false });
   const refuseAt = (offset: number, cause: string): never => {
     throw new FlowsieveError('bad-input', `line ${lineCounter.linePos(offset).line}: ${cause}`);
   };
   for (const error of document.errors) refuseAt(error.pos[0], error.message);
+  refuseRepeatedKeys(document, refuseAt);
   return checkCatalog(toPlainData(document), (path, message) => refuseAt(offsetOf(document, path), message));
+}
+
+/** The parser's own check compares each key with all before it, which takes seconds for a large catalog. */
+function refuseRepeatedKeys(document: Document, refuseAt: (offset: number, cause: string) => never): void {
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      for (const key of items.map((pair) => pair.key).filter(isScalar)) {
+        if (seen.has(key.value)) refuseAt(key.range?.[0] ?? 0, 'Map keys must be unique');
+        seen.add(key.value);
+      }
+    },
+  });
 }
 
 function toPlainData(document: Document): unknown {
