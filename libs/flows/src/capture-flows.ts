@@ -76,7 +76,7 @@ export class CaptureFlows implements ReportReader {
       : source;
     this.emptiedAt = performance.now();
     try {
-      const end = await reader.read(watched, tracker.addFrame, () =>
+      const end = await reader.read(watched, tracker.intake.addFrame, () =>
         this.deliver(onReports, performance.now() - this.emptiedAt > this.maxWait),
       );
       return { ...end, counters };
@@ -89,7 +89,7 @@ export class CaptureFlows implements ReportReader {
 
   private async deliver(onReports: OnReports, all: boolean): Promise<void> {
     const { settled, unsettled } = this.tracker;
-    this.tracker.flush();
+    this.tracker.intake.flush();
     if (all && settled.length + unsettled.length > 0) this.emptiedAt = performance.now();
     if (settled.length >= (all ? 1 : SETTLED_BATCH)) await onReports(settled.splice(0));
     if (unsettled.length >= (all ? 1 : UNSETTLED_BATCH)) await onReports(unsettled.splice(0));

@@ -1,24 +1,14 @@
 import type { RuleSet } from '@flowsieve/catalog';
 import { DNS_PORT } from '@flowsieve/inspect';
-import {
-  Fragment,
-  type Frame,
-  IpProtocol,
-  MICROSECONDS_PER_SECOND,
-  Packet,
-  PacketDecoder,
-  SOURCE,
-  TcpFlag,
-} from '@flowsieve/packets';
+import { IpProtocol, MICROSECONDS_PER_SECOND, type Packet, SOURCE, TcpFlag } from '@flowsieve/packets';
 import { CaptureClock } from './capture-clock.ts';
 import { isCopy } from './duplicate-filter.ts';
-import { EarlyFragments } from './early-fragments.ts';
 import { FlowRecorder } from './flow-recorder.ts';
 import type { EndReason, FlowReport, ReportKind } from './flow-report.ts';
 import { CLIENT_SIDE, DATA_PACKETS, EXPIRES_AT } from './flow-rows.ts';
 import { BATCH_PACKETS, FlowTable } from './flow-table.ts';
-import { Fragments } from './fragments.ts';
 import { Orientation } from './orientation.ts';
+import { PacketIntake, type PacketTaker } from './packet-intake.ts';
 import type { PacketObserver } from './packet-observer.ts';
 import { NOT_FOUND } from './slot-table.ts';
 import { Circuits, type Subscribers } from './subscribers/circuits.ts';
@@ -30,7 +20,6 @@ const OPEN_TCP_IDLE_SECONDS = 30 * 60;
 /** Outlasts repeated SYNs and FINs, and the mappings that NATs keep for UDP. */
 const IDLE_SECONDS = 120;
 const DNS_IDLE_SECONDS = 15;
-const OTHER_SHARD = -1;
 const END_OF_TIME = 2 ** 30;
 /** The table is searched for idle flows in steps, so that expiry never pauses the stream. */
 const SWEEP_SLOTS = 1024;
@@ -38,28 +27,21 @@ const SWEEP_PAUSE_SECONDS = 30;
 /** With fewer, and no rule, a verdict could only be "unknown". */
 const DEADLINE_DATA_PACKETS = 3;
 
-/** Turns frames into flow reports. Which reports count what depends on the packets alone, not on how they were read. */
-export class FlowTracker {
+/** Turns packets into flow reports. Which reports count what depends on the packets alone, not on how they were read. */
+export class FlowTracker implements PacketTaker {
   counters = new TrackerCounters();
   /** For the caller to take out. Kept apart, so that the models get full batches. */
   readonly settled: FlowReport[] = [];
   readonly unsettled: FlowReport[] = [];
-  private readonly decoder = new PacketDecoder();
-  private clock = new CaptureClock();
+  readonly intake: PacketIntake;
+  clock = new CaptureClock();
   private readonly subscribers: Subscribers;
   private readonly observers: readonly PacketObserver[];
   private readonly verdicts: VerdictSchedule | undefined;
   private readonly intervalMicroseconds: number;
-  private readonly fragments = new Fragments();
-  private readonly earlyFragments = new EarlyFragments();
   private readonly orientation: Orientation;
   private readonly table: FlowTable;
   private readonly recorder: FlowRecorder;
-  /** Decoded packets wait here, so that the table can fetch their flows together. */
-  private readonly packets = Array.from({ length: BATCH_PACKETS }, () => new Packet());
-  private readonly packetSubscribers = new Int32Array(BATCH_PACKETS);
-  private readonly packetHashes = new Int32Array(BATCH_PACKETS);
-  private waiting = 0;
   private untilSweepStep = BATCH_PACKETS;
   private sweepHand = 0;
   private nextSweepAt = 0;
@@ -70,6 +52,7 @@ export class FlowTracker {
     this.table = new FlowTable(options.maxFlows ?? DEFAULT_MAX_FLOWS);
     this.recorder = new FlowRecorder(this.table, options);
     this.subscribers = options.subscribers ?? new Circuits();
+    this.intake = new PacketIntake(this, this.table, this.subscribers);
     this.observers = options.observers ?? [];
     this.verdicts = options.schedule && new VerdictSchedule(this.table.slots.capacity);
     this.intervalMicroseconds = (options.schedule?.intervalSeconds ?? Infinity) * MICROSECONDS_PER_SECOND;
@@ -83,36 +66,9 @@ export class FlowTracker {
     this.recorder.matcher.setRules(rules);
   }
 
-  /** The frame's bytes must stay as they are until `flush`. */
-  readonly addFrame = (frame: Frame): void => {
-    const { waiting } = this;
-    const packet = this.packets[waiting];
-    this.counters.frames++;
-    if (!this.decoder.decode(frame, packet)) {
-      this.counters.notIp++;
-      return;
-    }
-    if (packet.fragment !== Fragment.none && this.holdIfEarly(frame, packet)) return;
-    const subscriber = this.subscriberOf(packet);
-    if (subscriber !== OTHER_SHARD) {
-      this.packetSubscribers[waiting] = subscriber;
-      this.packetHashes[waiting] = this.table.hash(packet, subscriber);
-      if (++this.waiting === BATCH_PACKETS) this.flush();
-    }
-    if (!this.earlyFragments.isEmpty) this.trackHeld(this.earlyFragments.takeAfter(packet));
-  };
-
-  flush(): void {
-    const { waiting, packets, packetSubscribers, packetHashes } = this;
-    this.waiting = 0;
-    this.table.warm(packetHashes, waiting);
-    for (let index = 0; index < waiting; index++)
-      this.track(packets[index], packetSubscribers[index], packetHashes[index]);
-  }
-
   /** Lets time pass with no packet. */
   idle(microseconds: number): void {
-    this.trackHeld(this.earlyFragments.takeAll());
+    this.intake.flushAll();
     this.clock.idle(microseconds);
     if (this.verdicts) this.reportOverdue(this.verdicts);
     while (this.clock.seconds >= this.nextSweepAt) this.sweep();
@@ -120,8 +76,7 @@ export class FlowTracker {
 
   /** Ends the flows that are left, a few with each call, which bounds memory. Returns whether any remain. */
   drain(): boolean {
-    this.flush();
-    this.trackHeld(this.earlyFragments.takeAll());
+    this.intake.flushAll();
     this.drainHand = this.closeExpired(this.drainHand, END_OF_TIME);
     return this.drainHand !== 0;
   }
@@ -130,7 +85,7 @@ export class FlowTracker {
   reset(): void {
     this.table.slots.clear();
     this.subscribers.clear();
-    this.fragments.clear();
+    this.intake.clear();
     this.recorder.clear();
     this.verdicts?.clear();
     this.untilSweepStep = BATCH_PACKETS;
@@ -139,31 +94,11 @@ export class FlowTracker {
     this.sweepHand = this.nextSweepAt = 0;
   }
 
-  private subscriberOf(packet: Packet): number {
-    let subscriber = this.subscribers.identify(packet);
-    if (packet.fragment !== Fragment.none) subscriber = this.fragments.join(packet, subscriber, this.clock.seconds);
-    if (this.subscribers.isOurs(subscriber)) return subscriber;
-    this.counters.otherShards++;
-    return OTHER_SHARD;
+  hold(packet: Packet): void {
+    for (const observer of this.observers) observer.hold?.(packet);
   }
 
-  private holdIfEarly(frame: Frame, packet: Packet): boolean {
-    const held = this.fragments.isEarly(packet, this.clock.seconds) && this.earlyFragments.hold(frame);
-    if (!held) return false;
-    this.flush();
-    for (const observer of this.observers) observer.hold?.(held);
-    return true;
-  }
-
-  private trackHeld(packets: Packet[]): void {
-    for (const packet of packets) {
-      this.flush();
-      const subscriber = this.subscriberOf(packet);
-      if (subscriber !== OTHER_SHARD) this.track(packet, subscriber, this.table.hash(packet, subscriber));
-    }
-  }
-
-  private track(packet: Packet, subscriber: number, hash: number): void {
+  track(packet: Packet, subscriber: number, hash: number): void {
     const { table, clock } = this;
     clock.advance(packet);
     let flow = table.find(packet, subscriber, hash);

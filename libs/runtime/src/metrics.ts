@@ -30,6 +30,11 @@ export class Metrics {
     return this.find(name, (named) => new Histogram({ ...named, help, labelNames, buckets }));
   }
 
+  /** Adds to a counter, by its name. Too slow for each flow. */
+  add(name: string, help: string, labels: Record<string, string>, amount: number): void {
+    this.counter(name, help, Object.keys(labels)).inc(labels, amount);
+  }
+
   /** Exposes a total that a library keeps in a plain number, as hot paths do. */
   counterOf(name: string, help: string, read: () => number, labels: Record<string, string> = {}): void {
     const counter = this.counter(name, help, Object.keys(labels));

@@ -4,9 +4,9 @@ import type { FlowFormat } from '@flowsieve/export';
 import { CaptureFlows, CapturePackets } from '@flowsieve/flows';
 import { Traffic, trafficPage } from '@flowsieve/html-report';
 import { forEachCapture, type ReadCapture, sizeOfFiles } from '../capture-inputs.ts';
-import { compileLess } from '../classify/compiler.ts';
 import { openOutput } from '../classify/flow-output.ts';
 import { openThreadedOutput } from '../classify/threaded-output.ts';
+import { tuneForLongRun } from '../classify/v8-settings.ts';
 import { type ExportOptions, openExports } from '../flow-exports.ts';
 import { loadKnowledge } from '../labelling.ts';
 import { type LiveInputOptions, readInterface } from '../live-input.ts';
@@ -69,7 +69,7 @@ export async function classify(paths: string[], options: ClassifyOptions): Promi
         traffic?.add(flows);
         await exports?.send(flows);
       });
-  if (!isThreaded && (storedBytes ?? Infinity) >= SMALL_BYTES) compileLess();
+  if ((storedBytes ?? Infinity) >= SMALL_BYTES) tuneForLongRun();
   // Rows on the same terminal would tear the bar, and show progress anyway.
   const progress = new Progress(options.format === 'table' || !process.stdout.isTTY);
 
