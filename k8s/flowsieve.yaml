@@ -10,7 +10,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: default
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector: { matchLabels: {"app.kubernetes.io/instance":"flowsieve","app.kubernetes.io/name":"flowsieve"} }
   policyTypes: [Ingress]
@@ -27,7 +27,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: catalog
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -48,7 +48,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: exporter
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -70,7 +70,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: service-classifier
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -92,7 +92,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: trainer
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   podSelector:
     matchLabels:
@@ -114,7 +114,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: catalog
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -134,7 +134,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: service-classifier
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -154,7 +154,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: exporter
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -174,7 +174,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: application-classifier
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -194,7 +194,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: controller
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 ---
 # Source: flowsieve/templates/controller.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -206,7 +206,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: controller
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - { apiGroups: [""], resources: [podtemplates], resourceNames: [flowsieve-application-classifier], verbs: [get] }
   - { apiGroups: [apps], resources: [deployments], verbs: [list, watch, create, update, delete] }
@@ -221,7 +221,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: controller
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: flowsieve-controller }
 subjects:
   - { kind: ServiceAccount, name: flowsieve-controller, namespace: "flowsieve" }
@@ -236,7 +236,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: catalog
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   type: ClusterIP
   selector:
@@ -256,7 +256,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: service-classifier
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   type: ClusterIP
   selector:
@@ -276,7 +276,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: exporter
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   type: ClusterIP
   selector:
@@ -296,7 +296,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: trainer
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   type: ClusterIP
   selector:
@@ -316,7 +316,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: catalog
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 1
   strategy: { rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
@@ -346,7 +346,7 @@ spec:
       containers:
         - name: catalog
           args: [serve, catalog]
-          image: flowsieve:0.1.0
+          image: flowsieve:0.2.0
           imagePullPolicy: IfNotPresent
           resources:
             limits:
@@ -403,7 +403,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: service-classifier
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 1
   strategy: { rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
@@ -433,7 +433,7 @@ spec:
       containers:
         - name: service-classifier
           args: [serve, service-classifier]
-          image: flowsieve:0.1.0
+          image: flowsieve:0.2.0
           imagePullPolicy: IfNotPresent
           resources:
             limits:
@@ -506,7 +506,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: exporter
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 1
   strategy: { rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
@@ -536,7 +536,7 @@ spec:
       containers:
         - name: exporter
           args: [serve, exporter]
-          image: flowsieve:0.1.0
+          image: flowsieve:0.2.0
           imagePullPolicy: IfNotPresent
           resources:
             limits:
@@ -608,7 +608,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: trainer
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 1
   # Two at once would do the same work twice.
@@ -639,7 +639,7 @@ spec:
       containers:
         - name: trainer
           args: [serve, trainer]
-          image: flowsieve:0.1.0
+          image: flowsieve:0.2.0
           imagePullPolicy: IfNotPresent
           resources:
             limits:
@@ -713,7 +713,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: application-classifier
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 1
   strategy: { rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
@@ -744,7 +744,7 @@ spec:
       containers:
         - name: application-classifier
           args: [serve, application-classifier]
-          image: flowsieve:0.1.0
+          image: flowsieve:0.2.0
           imagePullPolicy: IfNotPresent
           resources:
             limits:
@@ -806,7 +806,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: controller
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 1
   # Two at once would do the same work twice.
@@ -835,7 +835,7 @@ spec:
       containers:
         - name: controller
           args: [serve, controller]
-          image: flowsieve:0.1.0
+          image: flowsieve:0.2.0
           imagePullPolicy: IfNotPresent
           resources:
             limits:
@@ -901,7 +901,7 @@ metadata:
     app.kubernetes.io/name: flowsieve
     app.kubernetes.io/instance: "flowsieve"
     app.kubernetes.io/component: application-classifier
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 template:
   metadata:
     labels:
@@ -923,7 +923,7 @@ template:
     containers:
       - name: application-classifier
         args: [serve, application-classifier]
-        image: flowsieve:0.1.0
+        image: flowsieve:0.2.0
         imagePullPolicy: IfNotPresent
         resources:
           limits:

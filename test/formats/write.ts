@@ -13,6 +13,7 @@ import {
   byteMatrices,
   Classifier,
   elementCount,
+  LATEST_FORMAT,
   type Layer,
   loadBackend,
   type Model,
@@ -21,7 +22,7 @@ import {
   type RepresentationName,
   SERVICE_SIDE,
   ServiceStage,
-  shapeMatrices,
+  SHAPE_MATRICES,
   weightShapes,
   writeModelSet,
 } from '@flowsieve/models';
@@ -80,14 +81,23 @@ function smallCatalog(all: Catalog): Catalog {
 /** Tiny, and its answers still depend on every column of the matrices. */
 function untrainedModels(representation: RepresentationName, threshold = 0): ModelSet {
   const model = (side: number, labels: string[]): Model => {
-    const input = { shape: shapeMatrices, bytes: byteMatrices }[representation].inputShape(side);
+    const input = { shape: SHAPE_MATRICES[LATEST_FORMAT], bytes: byteMatrices }[representation].inputShape(side);
     const count = weightShapes({ input, layers: LAYERS, outputs: 2 }).reduce(
       (sum, shape) => sum + elementCount(shape),
       0,
     );
     const weights = Float32Array.from({ length: count }, (_, index) => 0.02 + 0.3 * Math.sin(index * index));
     const prototypes = [Float32Array.of(1, 0, 0), Float32Array.of(0, 1, 0)];
-    return { side, layers: LAYERS, labels, calibration: { slope: 1, intercept: 0 }, threshold, weights, prototypes };
+    return {
+      format: LATEST_FORMAT,
+      side,
+      layers: LAYERS,
+      labels,
+      calibration: { slope: 1, intercept: 0 },
+      threshold,
+      weights,
+      prototypes,
+    };
   };
   const applications = new Map([['calls', model(APPLICATION_SIDE, ['zoom', 'whatsapp'])]]);
   return { representation, service: model(SERVICE_SIDE, ['web', 'calls']), applications };

@@ -1,7 +1,15 @@
 // Contrastive learning, after SimCLR (Chen et al., 2020): two views of one flow are pulled together, and pushed from the
 // batch's other flows. It uses no label, so it keeps differences that no known application has needed.
 import type { FlowReport, PacketWindow } from '@flowsieve/flows';
-import { type Backend, Classifier, isUsable, type Layer, SERVICE_SIDE, shapeMatrices } from '@flowsieve/models';
+import {
+  type Backend,
+  Classifier,
+  isUsable,
+  LATEST_FORMAT,
+  type Layer,
+  SERVICE_SIDE,
+  SHAPE_MATRICES,
+} from '@flowsieve/models';
 import { adamW, fit, type OnProgress, type Random, toUnits, UNCALIBRATED, variedWindow } from '@flowsieve/training';
 import type { Tensor, Tensor2D } from '@tensorflow/tfjs-core';
 
@@ -32,10 +40,10 @@ export async function embed(
     const other = neighbours.length > 0 ? random.pick(neighbours) : windows[flow];
     return [windows[flow], other].map((window) => variedWindow(window, SERVICE_SIDE, random));
   };
-  const network = { side: SERVICE_SIDE, layers: LAYERS };
+  const network = { format: LATEST_FORMAT, side: SERVICE_SIDE, layers: LAYERS } as const;
   const plan = {
     ...network,
-    representation: shapeMatrices,
+    representation: SHAPE_MATRICES[network.format],
     outputs: WIDTH,
     samples: Math.min(SAMPLES.most, Math.max(SAMPLES.least, SAMPLES.perFlow * reports.length)),
     batchSize: BATCH_SIZE,

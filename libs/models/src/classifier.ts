@@ -2,7 +2,7 @@ import type { FlowReport } from '@flowsieve/flows';
 import type { Backend } from './backend.ts';
 import { likeliestOutput, type Prediction, toPrediction } from './confidence.ts';
 import type { Representation, Vote } from './matrices/representation.ts';
-import { type Model, type RepresentationName, REPRESENTATIONS } from './model-set.ts';
+import { matricesOf, type Model, type RepresentationName } from './model-set.ts';
 import { Prototypes } from './prototypes.ts';
 import { type NetworkOutputs, SampleRunner } from './sample-runner.ts';
 import { Tally } from './tally.ts';
@@ -20,7 +20,7 @@ export class Classifier {
 
   constructor(backend: Backend, representation: RepresentationName, model: Model) {
     this.model = model;
-    this.representation = REPRESENTATIONS[representation];
+    this.representation = matricesOf(representation, model);
     this.runner = new SampleRunner(backend, representation, model);
     this.prototypes = new Prototypes(backend, model);
   }
@@ -43,13 +43,17 @@ export class Classifier {
       tally.rows,
       tally.voters.map((flow) => best[flow]),
     );
-    const meanSimilarities = tally.mean(
-      similarities,
-      tally.rows.map((_, vote) => vote),
-      1,
-    );
+    // One familiar window makes a flow familiar: a download's later ones are like no prototype in particular.
+    const familiarity =
+      model.format === 1
+        ? tally.mean(
+            similarities,
+            tally.rows.map((_, vote) => vote),
+            1,
+          )
+        : tally.most(similarities);
     return ballots.map(({ length }, flow) =>
-      length === 0 ? undefined : toPrediction(model, meanLogits, flow * outputs, best[flow], meanSimilarities[flow]),
+      length === 0 ? undefined : toPrediction(model, meanLogits, flow * outputs, best[flow], familiarity[flow]),
     );
   }
 

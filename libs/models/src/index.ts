@@ -3,8 +3,10 @@ export { Classifier } from './classifier.ts';
 export { confidenceOf } from './confidence.ts';
 export { Labeller } from './labeller.ts';
 export { byteMatrices } from './matrices/byte-matrix.ts';
-export { APPLICATION_SIDE, type Representation, SERVICE_SIDE } from './matrices/representation.ts';
-export { FULL_PACKET_BYTES, isUsable, shapeMatrices } from './matrices/shape-matrix.ts';
+export { APPLICATION_SIDE, LATEST_FORMAT, type Representation, SERVICE_SIDE } from './matrices/representation.ts';
+export { FULL_PACKET_BYTES } from './matrices/row-layouts.ts';
+export { SHAPE_MATRICES } from './matrices/shape-matrix.ts';
+export { isUsable } from './matrices/window-votes.ts';
 export { decodeModelSet, type EncodedModelSet, encodeModelSet, readModelSet, writeModelSet } from './model-files.ts';
 export {
   type Model,

@@ -3,12 +3,10 @@ import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { FlowsieveError, namingFile, parseFile } from '@flowsieve/errors';
 import * as z from 'zod/mini';
-import { APPLICATION_SIDE, SERVICE_SIDE } from './matrices/representation.ts';
+import { APPLICATION_SIDE, MODEL_FORMATS, SERVICE_SIDE } from './matrices/representation.ts';
 import { architectureOf, type Model, type ModelSet, REPRESENTATION_NAMES } from './model-set.ts';
 import { elementCount, embeddingWidth, weightShapes } from './network.ts';
 
-/** Covers the files' layout and the meaning of each matrix column. */
-const FORMAT_VERSION = 1;
 const MANIFEST_FILE = 'models.json';
 /** Little-endian float32: weights, then prototypes, of the service model and then of each application model. */
 const WEIGHTS_FILE = 'weights.bin';
@@ -35,7 +33,7 @@ const modelSchema = z.object({
   threshold: z.number().check(z.minimum(0), z.maximum(1)),
 });
 const manifestSchema = z.object({
-  version: z.literal(FORMAT_VERSION, `this release reads model format ${FORMAT_VERSION}`),
+  version: z.literal(MODEL_FORMATS, `this release reads model formats ${MODEL_FORMATS.join(' and ')}`),
   representation: z.enum(REPRESENTATION_NAMES),
   weightsSha256: z.string(),
   service: modelSchema,
@@ -60,12 +58,14 @@ export function decodeModelSet({ manifest, weights }: EncodedModelSet): ModelSet
 
 export function encodeModelSet({ representation, service, applications }: ModelSet): EncodedModelSet {
   const models = [service, ...applications.values()];
+  if (models.some(({ format }) => format !== service.format))
+    throw new FlowsieveError('bad-input', 'the models of one set must all have the same format');
   const weights = Buffer.concat(
     models.flatMap((each) => [each.weights, ...each.prototypes]).map((part) => new Uint8Array(part.slice().buffer)),
   );
   // Parsing drops the weights, and proves that the set will load.
   const manifest = manifestSchema.parse({
-    version: FORMAT_VERSION,
+    version: service.format,
     representation,
     weightsSha256: sha256(weights),
     service: describe(service),
@@ -112,7 +112,8 @@ function attachWeights(manifest: Manifest, bytes: Buffer): ModelSet {
     if (end > bytes.length) throw mismatch();
     return new Float32Array(new Uint8Array(bytes.subarray(at, (at = end))).buffer);
   };
-  const attach = ({ prototypeCounts, ...fields }: Manifest['service']): Model => {
+  const attach = ({ prototypeCounts, ...stored }: Manifest['service']): Model => {
+    const fields = { ...stored, format: manifest.version };
     const shapes = weightShapes(architectureOf(manifest.representation, fields));
     if (shapes.flat().some((dimension) => dimension < 1)) throw mismatch();
     const weights = take(shapes.reduce((sum, shape) => sum + elementCount(shape), 0));

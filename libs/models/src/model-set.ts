@@ -1,19 +1,15 @@
 import type { TrackerOptions } from '@flowsieve/flows';
 import { byteMatrices, VOTING_PACKETS } from './matrices/byte-matrix.ts';
-import type { Representation } from './matrices/representation.ts';
-import { shapeMatrices } from './matrices/shape-matrix.ts';
+import type { ModelFormat, Representation } from './matrices/representation.ts';
+import { SHAPE_MATRICES } from './matrices/shape-matrix.ts';
 import type { Architecture, Layer } from './network.ts';
 
 /** `shape` is sizes, directions and gaps. `bytes` is the paper's form. */
 export const REPRESENTATION_NAMES = ['shape', 'bytes'] as const;
 export type RepresentationName = (typeof REPRESENTATION_NAMES)[number];
 
-export const REPRESENTATIONS: Record<RepresentationName, Representation<unknown>> = {
-  shape: shapeMatrices,
-  bytes: byteMatrices,
-};
-
 export interface Model {
+  format: ModelFormat;
   /** The side of the matrices that it reads. */
   side: number;
   layers: Layer[];
@@ -35,11 +31,18 @@ export interface ModelSet {
   applications: Map<string, Model>;
 }
 
+export function matricesOf(
+  representation: RepresentationName,
+  { format }: Pick<Model, 'format'>,
+): Representation<unknown> {
+  return representation === 'bytes' ? byteMatrices : SHAPE_MATRICES[format];
+}
+
 export function architectureOf(
   representation: RepresentationName,
-  model: Pick<Model, 'side' | 'layers' | 'labels'>,
+  model: Pick<Model, 'format' | 'side' | 'layers' | 'labels'>,
 ): Architecture {
-  const input = REPRESENTATIONS[representation].inputShape(model.side);
+  const input = matricesOf(representation, model).inputShape(model.side);
   return { input, layers: model.layers, outputs: model.labels.length };
 }
 

@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { packPacket } from '@flowsieve/flows';
 import { expect, it } from 'vitest';
 import { loadBackend } from './backend.ts';
-import { shapeMatrices } from './matrices/shape-matrix.ts';
+import { SHAPE_MATRICES } from './matrices/shape-matrix.ts';
 import { readModelSet } from './model-files.ts';
 import { architectureOf } from './model-set.ts';
 import { forward, weightTensors } from './network.ts';
@@ -25,7 +25,8 @@ it.each([models.service, ...[...models.applications.values()].slice(0, 1)])(
     const { tf } = backend;
     const { side } = model;
     const matrices = new Float32Array(windows.length * side ** 2);
-    for (const [index, window] of windows.entries()) shapeMatrices.write(window, side, matrices, index * side ** 2);
+    for (const [index, window] of windows.entries())
+      SHAPE_MATRICES[model.format].write(window, side, matrices, index * side ** 2);
     const whole = tf.tidy(() => {
       const weights = weightTensors(backend, architectureOf('shape', model), model.weights);
       return forward(backend, model.layers, weights, tf.tensor4d(matrices, [windows.length, 1, side, side]))[

@@ -1,7 +1,7 @@
 import type { Tensor } from '@tensorflow/tfjs-core';
 import type { Backend } from './backend.ts';
 import type { Representation } from './matrices/representation.ts';
-import { architectureOf, type Model, type RepresentationName, REPRESENTATIONS } from './model-set.ts';
+import { architectureOf, matricesOf, type Model, type RepresentationName } from './model-set.ts';
 import { embeddingWidth, forward, weightTensors } from './network.ts';
 import { readsRowsApart, withoutPadding } from './padding.ts';
 
@@ -31,7 +31,7 @@ export class SampleRunner {
     const architecture = architectureOf(representation, model);
     this.backend = backend;
     this.model = model;
-    this.representation = REPRESENTATIONS[representation];
+    this.representation = matricesOf(representation, model);
     this.weights = weightTensors(backend, architecture, model.weights);
     this.weightsByHeight.set(model.side, this.weights);
     this.heightStep = Math.ceil(model.side / (readsRowsApart(architecture) ? HEIGHTS[backend.name] : 1));

@@ -41,4 +41,12 @@ export class Tally {
     }
     return means;
   }
+
+  /** For each flow, the largest of its votes' `values`, which are not negative. */
+  most(values: Float32Array): Float32Array {
+    const { voters } = this;
+    const most = new Float32Array(this.flowCount);
+    for (let vote = 0; vote < values.length; vote++) most[voters[vote]] = Math.max(most[voters[vote]], values[vote]);
+    return most;
+  }
 }

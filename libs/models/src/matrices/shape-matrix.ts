@@ -1,19 +1,19 @@
 import {
   codeOfGap,
   direction,
-  type FlowReport,
   GAP_CODES,
   gapCode,
   gapOfCode,
-  LATER_WINDOWS,
   MAX_PACKET_SIZE,
   packetSize,
   type PacketWindow,
 } from '@flowsieve/flows';
-import { type Representation, SERVICE_SIDE, type Vote } from './representation.ts';
+import { type ModelFormat, type Representation, SERVICE_SIDE } from './representation.ts';
+import { bySide, FULL_PACKET_BYTES, inOrder, type Layout, NO_ROW, Placement } from './row-layouts.ts';
+import { windowVotes } from './window-votes.ts';
 
 // Changing a column changes the model format. docs/design.md lists them.
-const DIRECTION = 0;
+const PLACE = 0;
 /** Each of these has a column for the client's packets, then one for the server's. */
 const LOG_SIZE = 1;
 const SIZE = 3;
@@ -37,8 +37,6 @@ const BURST_WAVE = 35;
 const SMALLNESS = 37;
 const IS_LAST = 38;
 
-/** At this size and above, a packet shows the path's MTU and not the application. */
-export const FULL_PACKET_BYTES = 1200;
 /** Sines and cosines of the size let a network tell 93 bytes from 97. */
 const WAVE_PERIODS = [16, 64, 256, 4, 8, 32, 128, 1024];
 const WAVES_PER_SIZE = 2 * WAVE_PERIODS.length;
@@ -46,11 +44,6 @@ const BURST_WAVE_PERIOD = 64;
 const BURST_WAVE_COLUMN = 2 * WAVE_PERIODS.indexOf(BURST_WAVE_PERIOD);
 /** The offset of the last window that most training flows reach. */
 const MAX_PACKETS_BEFORE = 2496;
-/** Fewer are keep-alives, scans and announcements, of which the models know nothing. */
-const MIN_PACKETS_MID_FLOW = 4;
-const MIN_DATAGRAMS = 3;
-/** The opening says most about a flow. */
-const FIRST_WINDOW_WEIGHT = 4;
 
 const WAVES = new Float32Array((MAX_PACKET_SIZE + 1) * WAVES_PER_SIZE);
 WAVE_PERIODS.forEach((period, wave) => {
@@ -71,62 +64,54 @@ function logOf(count: number): number {
   return count <= MAX_PACKET_SIZE ? LOG[count] : LOG[count >> 6] + LOG[63];
 }
 
-/** A row for each data packet, from its size, direction and gap. Columns are scaled to about -1..1. */
-export const shapeMatrices: Representation<PacketWindow> = {
-  inputShape: (side, height = side) => [1, height, side],
-  filledRows: ({ packets }, side) => Math.min(side, packets.length),
-  votesOf,
-  write(window, side, matrices, at, height = side) {
-    matrices.fill(0, at, at + height * side);
-    writeSharedColumns(window, side, matrices, at);
-    if (side > SERVICE_SIDE) writeApplicationColumns(window, side, matrices, at);
-  },
+const placement = new Placement();
+
+/** A row is a data packet, from its size, direction and gap. Columns are scaled to about -1..1. */
+function shapeMatricesIn(layout: Layout): Representation<PacketWindow> {
+  return {
+    inputShape: (side, height = side) => [1, height, side],
+    filledRows: ({ packets }, side) => layout(packets, side, placement),
+    votesOf: windowVotes,
+    write(window, side, matrices, at, height = side) {
+      matrices.fill(0, at, at + height * side);
+      layout(window.packets, side, placement);
+      writeSharedColumns(window, side, matrices, at);
+      if (side > SERVICE_SIDE) writeApplicationColumns(window, side, matrices, at);
+    },
+  };
+}
+
+export const SHAPE_MATRICES: Record<ModelFormat, Representation<PacketWindow>> = {
+  1: shapeMatricesIn(inOrder),
+  2: shapeMatricesIn(bySide),
 };
-
-/** A later window shorter than a small matrix shows only how the flow ended. */
-export function isUsable({ isUdp, atOpening, offset, packets }: PacketWindow): boolean {
-  if (offset > 0) return packets.length >= SERVICE_SIDE;
-  return packets.length >= (!atOpening ? MIN_PACKETS_MID_FLOW : isUdp ? MIN_DATAGRAMS : 1);
-}
-
-/** A flow's own windows together weigh as much as each earlier flow to its server. */
-function votesOf({ windows, earlierWindows }: FlowReport): Vote<PacketWindow>[] {
-  const votes: Vote<PacketWindow>[] = [];
-  let ownWeight = 0;
-  for (let index = 0; index < windows.length; index = Math.max(index + 1, windows.length - LATER_WINDOWS)) {
-    if (!isUsable(windows[index])) continue;
-    const weight = index === 0 ? FIRST_WINDOW_WEIGHT : 1;
-    votes.push({ sample: windows[index], weight });
-    ownWeight += weight;
-  }
-  for (let index = 0; ownWeight > 0 && index < earlierWindows.length; index++) {
-    if (isUsable(earlierWindows[index])) votes.push({ sample: earlierWindows[index], weight: ownWeight });
-  }
-  return votes;
-}
 
 function writeSharedColumns(window: PacketWindow, side: number, matrices: Float32Array, first: number): void {
   const { packets } = window;
-  const rows = Math.min(side, packets.length);
+  const { rows, places, waveSizes } = placement;
+  const count = Math.min(side, packets.length);
   const waves = Math.min(WAVES_PER_SIZE, side - SIZE_WAVES);
   const packetsBefore = logOf(Math.min(window.offset, MAX_PACKETS_BEFORE)) / 5;
-  const replyTime = LOG_SPAN[firstReplyGap(packets, rows)];
+  const replyTime = LOG_SPAN[firstReplyGap(packets, count)];
   let bytesUp = 0;
   let bytesDown = 0;
   let burst = 0;
   let wasDown = 0;
   let elapsed = 0;
-  for (let row = 0, at = first; row < rows; row++, at += side) {
-    const size = packetSize(packets[row]);
-    const down = direction(packets[row]);
-    const gap = row === 0 ? 0 : gapCode(packets[row]);
+  for (let index = 0; index < count; index++) {
+    const size = packetSize(packets[index]);
+    const down = direction(packets[index]);
+    const gap = index === 0 ? 0 : gapCode(packets[index]);
     // Arithmetic, because the processor cannot foresee a change of direction.
     burst = burst * (1 - (down ^ wasDown)) + size;
     wasDown = down;
     bytesUp += size * (1 - down);
     bytesDown += size * down;
     elapsed += GAP_MICROSECONDS[gap];
-    matrices[at + DIRECTION] = 1 - 2 * down;
+    if (rows[index] === NO_ROW) continue;
+    const at = first + rows[index] * side;
+    const wavesAt = waveSizes[index] * WAVES_PER_SIZE;
+    matrices[at + PLACE] = places[index];
     matrices[at + LOG_SIZE + down] = LOG[size] / 2 - 2;
     matrices[at + SIZE + down] = size / 750;
     matrices[at + GAP] = LOG_GAP[gap] + 5 / 3;
@@ -138,21 +123,26 @@ function writeSharedColumns(window: PacketWindow, side: number, matrices: Float3
     matrices[at + PACKETS_BEFORE] = packetsBefore;
     matrices[at + BYTES_UP] = logOf(bytesUp) / 2 - 3;
     matrices[at + BYTES_DOWN] = logOf(bytesDown) / 4 - 1.5;
-    for (let wave = 0; wave < waves; wave++) matrices[at + SIZE_WAVES + wave] = WAVES[size * WAVES_PER_SIZE + wave];
+    for (let wave = 0; wave < waves; wave++) matrices[at + SIZE_WAVES + wave] = WAVES[wavesAt + wave];
   }
 }
 
 function writeApplicationColumns({ packets }: PacketWindow, side: number, matrices: Float32Array, first: number): void {
-  const rows = Math.min(side, packets.length);
+  const { rows } = placement;
+  const count = Math.min(side, packets.length);
   const lastSize = [0, 0];
   let burst = 0;
-  for (let row = 0, at = first; row < rows; row++, at += side) {
-    const size = packetSize(packets[row]);
-    const down = direction(packets[row]);
-    const change = lastSize[down] === 0 ? 0 : size - lastSize[down];
-    const isFirst = startsBurst(packets, row);
-    const isLast = row === rows - 1;
+  for (let index = 0; index < count; index++) {
+    const size = packetSize(packets[index]);
+    const down = direction(packets[index]);
+    const before = lastSize[down];
+    const change = before === 0 ? 0 : size - before;
+    const isFirst = startsBurst(packets, index);
+    const isLast = index === count - 1;
     burst = isFirst ? size : burst + size;
+    lastSize[down] = size;
+    if (rows[index] === NO_ROW) continue;
+    const at = first + rows[index] * side;
     if (size >= FULL_PACKET_BYTES) {
       matrices[at + IS_FULL] = 1;
     } else {
@@ -161,22 +151,21 @@ function writeApplicationColumns({ packets }: PacketWindow, side: number, matric
       matrices[at + BURST_WAVE + 1] = WAVES[wave + 1];
     }
     matrices[at + STARTS_BURST] = isFirst ? 1 : 0;
-    matrices[at + REPEATS_SIZE] = size === lastSize[down] ? 1 : 0;
-    matrices[at + FINISHED_BURST_BYTES] = isLast || startsBurst(packets, row + 1) ? logOf(burst) / 2 - 2 : 0;
+    matrices[at + REPEATS_SIZE] = size === before ? 1 : 0;
+    matrices[at + FINISHED_BURST_BYTES] = isLast || startsBurst(packets, index + 1) ? logOf(burst) / 2 - 2 : 0;
     matrices[at + SIZE_CHANGE] = (Math.sign(change) * LOG[Math.abs(change)]) / 5;
     matrices[at + SMALLNESS] = Math.max(0, 2 - size / 64);
     matrices[at + IS_LAST] = isLast ? 1 : 0;
-    lastSize[down] = size;
   }
 }
 
 /** A burst is a run of packets in one direction. */
-function startsBurst(packets: number[], row: number): boolean {
-  return row === 0 || direction(packets[row]) !== direction(packets[row - 1]);
+function startsBurst(packets: number[], index: number): boolean {
+  return index === 0 || direction(packets[index]) !== direction(packets[index - 1]);
 }
 
 /** Stands for the round-trip time. */
-function firstReplyGap(packets: number[], rows: number): number {
-  for (let row = 1; row < rows; row++) if (startsBurst(packets, row)) return gapCode(packets[row]);
+function firstReplyGap(packets: number[], count: number): number {
+  for (let index = 1; index < count; index++) if (startsBurst(packets, index)) return gapCode(packets[index]);
   return 0;
 }

@@ -1,5 +1,5 @@
 import type { PacketWindow } from '@flowsieve/flows';
-import { type Backend, embeddingWidth, forward, type Model, shapeMatrices, weightTensors } from '@flowsieve/models';
+import { type Backend, embeddingWidth, forward, type Model, SHAPE_MATRICES, weightTensors } from '@flowsieve/models';
 import type { Tensor, Tensor2D, Tensor4D } from '@tensorflow/tfjs-core';
 import { crossEntropySlope } from '../learning/cross-entropy.ts';
 import { type Batch, fit, type OnProgress } from '../learning/fit.ts';
@@ -40,10 +40,11 @@ export async function adaptModel(
 ): Promise<Model> {
   const { tf } = backend;
   const { side, layers } = old;
+  const representation = SHAPE_MATRICES[old.format];
   const labels = [...lesson.known.keys(), null];
   const start = withOutputs(old, labels);
   const shape = { layers, outputs: labels.length };
-  const teacher = weightTensors(backend, { ...shape, input: shapeMatrices.inputShape(side) }, start);
+  const teacher = weightTensors(backend, { ...shape, input: representation.inputShape(side) }, start);
   const holdInPlace = (logits: Tensor, batch: Tensor4D): Tensor => {
     const [before] = forward(backend, layers, teacher, batch).slice(-1);
     const drift = tf.mul(tf.sub(logits, before), LOGIT_WEIGHT / batch.shape[0]);
@@ -63,7 +64,7 @@ export async function adaptModel(
   };
   const plan = {
     ...shape,
-    representation: shapeMatrices,
+    representation,
     side,
     start,
     samples: lesson.samples,

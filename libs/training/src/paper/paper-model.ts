@@ -39,5 +39,7 @@ export async function trainPaperModel(
   };
   const weights = await fit(backend, plan, random, onProgress);
   // The paper's classifier always answers, and its confidence is the bare softmax.
-  return { side, layers, labels, weights, prototypes: [], calibration: { slope: 1, intercept: 0 }, threshold: 0 };
+  const calibration = { slope: 1, intercept: 0 };
+  // Its matrices are the same in every format, and the first is the one that every probe reads.
+  return { format: 1, side, layers, labels, weights, prototypes: [], calibration, threshold: 0 };
 }

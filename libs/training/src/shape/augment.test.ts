@@ -1,4 +1,4 @@
-import { APPLICATION_SIDE, SERVICE_SIDE, shapeMatrices } from '@flowsieve/models';
+import { APPLICATION_SIDE, SERVICE_SIDE, SHAPE_MATRICES } from '@flowsieve/models';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Random } from '../random.ts';
@@ -26,7 +26,7 @@ it('always leaves a window whose matrix is filled with small numbers', () => {
         if (isOutlier) turnIntoOutlier(own, other, side, random);
         augment(own, side, random);
         const matrix = new Float32Array(side * side).fill(NaN);
-        shapeMatrices.write(toWindow(own), side, matrix, 0);
+        SHAPE_MATRICES[2].write(toWindow(own), side, matrix, 0);
         expect([own.steps.length > 0, matrix.every((value) => Math.abs(value) < 6)]).toEqual([true, true]);
       },
     ),

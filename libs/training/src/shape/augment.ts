@@ -24,11 +24,11 @@ export function variedWindow(window: PacketWindow, rows: number, random: Random)
 export function augment(trace: Trace, rows: number, random: Random): void {
   if (trace.offset > 0 && trace.steps.length > rows) trace.steps.splice(0, random.below(trace.steps.length - rows + 1));
   // Some windows keep their exact sizes, which identify a device better than anything else.
-  if (random.chance(0.8)) {
+  if (random.chance(0.9)) {
     if (trace.isUdp) varyDatagramSize(trace, random);
     else varySegments(trace, random);
-    if (random.chance(0.5)) jitterSizes(trace, random);
-    if (random.chance(0.2)) loseAndReorder(trace, random);
+    if (random.chance(0.3)) jitterSizes(trace, random);
+    if (random.chance(0.3)) loseAndReorder(trace, random);
   }
   trace.steps.length = Math.min(trace.steps.length, 2 * rows);
   const roundTrip = random.factor(0.7);
@@ -47,7 +47,7 @@ function varyDatagramSize({ steps, offset }: Trace, random: Random): void {
 /** Joins segments into messages, and splits those again at another size or with another ClientHello. */
 function varySegments(trace: Trace, random: Random): void {
   const changesSize = random.chance(0.5);
-  const changesHello = looksLikeTls(trace) && random.chance(0.5);
+  const changesHello = looksLikeTls(trace) && random.chance(0.3);
   if (!changesSize && !changesHello) return;
   const own = [false, true].map((fromServer) => segmentSizeOf(trace.steps, fromServer));
   const messages: Step[] = [];
@@ -110,6 +110,7 @@ function cut(trace: Trace, rows: number, random: Random): void {
   if (steps.length > SHORTEST_CUT && random.chance(0.2)) {
     steps.length = SHORTEST_CUT + random.below(Math.min(steps.length, rows) - SHORTEST_CUT + 1);
   }
+  if (trace.offset > 0 && random.chance(0.3)) trace.offset = 0;
   if (!trace.atOpening || !random.chance(0.1)) return;
   trace.atOpening = false;
   if (steps.length > 2 * SHORTEST_CUT && random.chance(0.5)) {

@@ -1,7 +1,7 @@
 import { confidenceOf } from '@flowsieve/models';
 import { expect, it } from 'vitest';
 import { Random } from '../random.ts';
-import { calibrate, UNCALIBRATED } from './calibration.ts';
+import { calibrate, calibrateApplications, UNCALIBRATED } from './calibration.ts';
 
 const strictness = { maxWrong: 0.02, leastRejected: 0.05, mostThreshold: 0.95 };
 
@@ -23,6 +23,23 @@ it('still turns odd flows away after no mistake at all', () => {
   const trials = Array.from({ length: 200 }, (_, index) => ({ score: 9 + index / 100, right: true }));
   const { calibration, threshold } = calibrate(trials, strictness);
   expect([1, 8].map((score) => confidenceOf(calibration, score) >= threshold)).toEqual([false, true]);
+});
+
+it('makes a service whose applications are alike stricter than the rest, and never an old model laxer', () => {
+  const trialsOf = (rightFrom: number) =>
+    Array.from({ length: 400 }, (_, index) => ({
+      score: index / 40,
+      right: index / 40 >= rightFrom || index % 2 === 0,
+    }));
+  const trials = new Map([
+    ['plugs', [...trialsOf(0), ...trialsOf(0), ...trialsOf(0)]],
+    ['calls', trialsOf(5)],
+  ]);
+  const answers = (fitted: ReturnType<typeof calibrateApplications>, score: number) =>
+    [...fitted.values()].map(({ calibration, threshold }) => confidenceOf(calibration, score) >= threshold);
+  expect(answers(calibrateApplications(trials), 4)).toEqual([true, false]);
+  const strict = { ...UNCALIBRATED, threshold: 0.95 };
+  expect(calibrateApplications(trials, new Map([['plugs', strict]])).get('plugs')).toEqual(strict);
 });
 
 it('keeps the default when too few flows were held out', () => {

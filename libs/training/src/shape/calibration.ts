@@ -9,13 +9,19 @@ export interface Trial {
 }
 
 /** How strict a level is. The first two are shares of held-out flows. */
-export interface Strictness {
+interface Strictness {
   maxWrong: number;
   /** Even a model that made no mistake must turn its oddest flows away, or it would accept any stranger. */
   leastRejected: number;
   /** Where every flow is easy, the oddest are not odd, and a threshold among them would shut out a whole label. */
   mostThreshold: number;
 }
+
+const SERVICES: Strictness = { maxWrong: 0.02, leastRejected: 0.05, mostThreshold: 0.95 };
+const ALL_APPLICATIONS: Strictness = { ...SERVICES, leastRejected: 0.03 };
+const ONE_SERVICES_APPLICATIONS: Strictness = { ...SERVICES, maxWrong: 0.03, leastRejected: 0 };
+/** A site's own flows are easy, and a threshold that suits only them would shut out what the old model knew. */
+const ON_SITE = { mostThreshold: 0.7 };
 
 /** What calibration gives on varied data. It stands where too few flows are held out to say better. */
 export const UNCALIBRATED: Calibration = { calibration: { slope: 0.75, intercept: -1.5 }, threshold: 0.8 };
@@ -43,6 +49,34 @@ export function calibrate(
   }
   const threshold = confidenceOf(calibration, sorted[kept - 1].score);
   return { calibration, threshold: Math.min(mostThreshold, Math.max(LEAST_THRESHOLD, threshold)) };
+}
+
+export function calibrateServices(trials: readonly Trial[], old?: Calibration): Calibration {
+  return calibrate(trials, { ...SERVICES, ...(old && ON_SITE) }, old);
+}
+
+/**
+ * Each service starts from its `old` model's calibration or else from that of all services together, since many hold
+ * out few flows. Its own trials can only make it stricter: calling applications are alike, and smart plugs are not.
+ */
+export function calibrateApplications(
+  trials: ReadonlyMap<string, Trial[]>,
+  old?: ReadonlyMap<string, Calibration>,
+): Map<string, Calibration> {
+  const pooled = calibrate([...trials.values()].flat(), { ...ALL_APPLICATIONS, ...(old && ON_SITE) });
+  return new Map(
+    [...trials].map(([service, own]) => {
+      const { calibration, threshold } = old?.get(service) ?? pooled;
+      const prior = { calibration, threshold };
+      const fitted = calibrate(own, ONE_SERVICES_APPLICATIONS, prior);
+      return [service, leastScore(fitted) > leastScore(prior) ? fitted : prior];
+    }),
+  );
+}
+
+/** The score from which a model answers. */
+function leastScore({ calibration: { slope, intercept }, threshold }: Calibration): number {
+  return (Math.log(threshold / (1 - threshold)) - intercept) / slope;
 }
 
 /** Platt scaling, by Newton's method with short steps. The prior keeps it finite when every trial was right. */

@@ -3,7 +3,7 @@ import { FlowsieveError } from '@flowsieve/errors';
 import type { Model, ModelSet } from '@flowsieve/models';
 import type { Example } from '../data/examples.ts';
 import { groupBy } from '../group-by.ts';
-import { APPLICATION_RECIPE, type Lesson, SERVICE_RECIPE } from './shape-model.ts';
+import { APPLICATION_RECIPE, type Lesson, type Recipe, SERVICE_RECIPE } from './shape-model.ts';
 
 export const MIN_FLOWS_PER_LABEL = 10;
 /** The service model's samples, from random weights and from a trained model. */
@@ -31,6 +31,8 @@ export function planLessons(
 ): Lessons {
   const { perFlow, least, most } = old ? FROM_MODELS : FROM_SCRATCH;
   const samples = wantedSamples ?? Math.min(most, Math.max(least, perFlow * examples.length));
+  // A set has one format, so a model that is added to an older set takes that.
+  const inFormat = (recipe: Recipe): Recipe => ({ ...recipe, format: (old?.service ?? recipe).format });
   const seen = new Set(shown);
   const onlySeen = (groups: Map<string, Example[]>): Map<string, Example[]> =>
     new Map([...groups].map(([label, own]) => [label, own.filter((example) => seen.has(example))]));
@@ -51,13 +53,16 @@ export function planLessons(
     );
     const share = APPLICATION_SAMPLE_SHARE * Math.sqrt(own.length / examples.length);
     applications.set(service, {
-      recipe: APPLICATION_RECIPE,
+      recipe: inFormat(APPLICATION_RECIPE),
       known: onlySeen(known),
       strangers,
       samples: Math.max(share * samples, old ? Math.min(samples, LEAST_APPLICATION_SAMPLES) : 0),
     });
   }
-  return { service: { recipe: SERVICE_RECIPE, known: onlySeen(services), strangers: [], samples }, applications };
+  return {
+    service: { recipe: inFormat(SERVICE_RECIPE), known: onlySeen(services), strangers: [], samples },
+    applications,
+  };
 }
 
 /** The labels that have enough examples or that the `old` model knows, in the order of their names. */

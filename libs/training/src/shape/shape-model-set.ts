@@ -7,17 +7,13 @@ import type { OnProgress, OnStepProgress } from '../learning/fit.ts';
 import { adaptModel } from '../on-site/adapt-model.ts';
 import { type Memory, recall } from '../on-site/memories.ts';
 import type { Random } from '../random.ts';
-import { type Calibration, calibrate, type Strictness, type Trial } from './calibration.ts';
+import { type Calibration, calibrateApplications, calibrateServices, type Trial } from './calibration.ts';
 import { planLessons } from './lessons.ts';
 import { type Lesson, trainShapeModel, windowsOf } from './shape-model.ts';
 
 /** Training reads every flow's windows, and more of them than a verdict does. */
 export const TRAINING_TRACKER_OPTIONS: TrackerOptions = { keepAllWindows: true, laterWindows: 7 };
 
-const SERVICE_STRICTNESS: Strictness = { maxWrong: 0.02, leastRejected: 0.05, mostThreshold: 0.95 };
-const APPLICATION_STRICTNESS: Strictness = { ...SERVICE_STRICTNESS, leastRejected: 0.03 };
-/** A site's own flows are easy, and a threshold that suits only them would shut out what the old model knew. */
-const MOST_THRESHOLD_ON_SITE = 0.7;
 /** Recalling a prototype costs about as much as training on this many samples. */
 const SAMPLES_PER_MEMORY = 80;
 
@@ -53,19 +49,19 @@ export class ShapeTraining {
     const { latest } = this.split;
     const { old } = this.options;
     const { service, applications } = await this.train(this.split.earlier, onProgress);
-    const calibrated = (trials: Trial[], strictness: Strictness, prior: Model | undefined): Calibration =>
-      calibrate(trials, old ? { ...strictness, mostThreshold: MOST_THRESHOLD_ON_SITE } : strictness, prior);
-    const ofService = calibrated(this.tryOut(service, latest, 'service'), SERVICE_STRICTNESS, old?.service);
-    // Most services hold out too few flows for a calibration of their own.
-    const trials = [...applications].flatMap(([id, model]) =>
-      this.tryOut(
-        model,
-        latest.filter((each) => each.service === id),
-        'application',
-      ),
+    const ofService = calibrateServices(this.tryOut(service, latest, 'service'), old?.service);
+    const trials = new Map(
+      [...applications].map(([id, model]) => [
+        id,
+        this.tryOut(
+          model,
+          latest.filter((each) => each.service === id),
+          'application',
+        ),
+      ]),
     );
-    const ofApplications = calibrated(trials, APPLICATION_STRICTNESS, [...(old?.applications.values() ?? [])].at(0));
-    return this.withUntouched({ ...service, ...ofService }, applications, () => ofApplications);
+    const ofApplications = calibrateApplications(trials, old?.applications);
+    return this.withUntouched({ ...service, ...ofService }, applications, (id) => ofApplications.get(id));
   }
 
   /** Takes over the calibration of the `trial` set. */

@@ -5,10 +5,11 @@ import {
   Classifier,
   embeddingWidth,
   isUsable,
+  LATEST_FORMAT,
   type Layer,
   type Model,
   SERVICE_SIDE,
-  shapeMatrices,
+  SHAPE_MATRICES,
 } from '@flowsieve/models';
 import type { Example } from '../data/examples.ts';
 import { groupBy } from '../group-by.ts';
@@ -24,6 +25,7 @@ import { findPrototypes } from './prototypes.ts';
 import { toTrace, toWindow } from './trace.ts';
 
 export interface Recipe {
+  format: Model['format'];
   side: number;
   layers: Layer[];
   /** 1 draws labels as often as they occur, and 0 draws all equally. */
@@ -40,12 +42,14 @@ function layersOf(filters: number, ...widths: number[]): Layer[] {
 }
 
 export const SERVICE_RECIPE: Recipe = {
+  format: LATEST_FORMAT,
   side: SERVICE_SIDE,
-  layers: layersOf(24, 192, 128),
-  labelPower: 0.7,
+  layers: layersOf(32, 128, 128),
+  labelPower: 0.5,
   prototypesPerLabel: 128,
 };
 export const APPLICATION_RECIPE: Recipe = {
+  format: LATEST_FORMAT,
   side: APPLICATION_SIDE,
   layers: layersOf(12, 80, 48),
   labelPower: 0.5,
@@ -64,7 +68,7 @@ export interface Lesson {
 export const BATCH_SIZE = 256;
 const PEAK_RATE = 0.01;
 const WEIGHT_DECAY = 0.1;
-const LABEL_SMOOTHING = 0.05;
+const LABEL_SMOOTHING = 0.1;
 const LATER_WINDOW_SHARE = 0.3;
 const OUTLIER_SHARE = 0.2;
 const STRANGER_SHARE = 0.3;
@@ -76,10 +80,10 @@ export async function trainShapeModel(
   random: Random,
   onProgress: OnProgress,
 ): Promise<Model> {
-  const { side, layers, prototypesPerLabel } = lesson.recipe;
+  const { format, side, layers, prototypesPerLabel } = lesson.recipe;
   const labels = [...lesson.known.keys(), null];
   const plan = {
-    representation: shapeMatrices,
+    representation: SHAPE_MATRICES[format],
     side,
     layers,
     outputs: labels.length,
@@ -89,6 +93,7 @@ export async function trainShapeModel(
     drawBatch: lessonBatches(backend, lesson, OUTLIER_SHARE, random),
   };
   const model: Model = {
+    format,
     side,
     layers,
     labels,
