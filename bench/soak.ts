@@ -10,7 +10,7 @@ import type { ServiceProcess } from '../test/servers/service.ts';
 import { SteadyLoad } from '../test/servers/steady-load.ts';
 
 const { values } = parseArgs({
-  options: { minutes: { type: 'string', default: '30' }, 'homes-per-second': { type: 'string', default: '4' } },
+  options: { minutes: { type: 'string', default: '30' }, 'homes-per-second': { type: 'string', default: '10' } },
 });
 const PARTS = 6;
 const SAMPLES_PER_PART = 30;

@@ -17,7 +17,7 @@ const talk = new Conversation('192.168.1.2', 40_000, '203.0.113.1', 443);
 const packets = [...talk.handshake(), ...[500, 1400, 80, 900].map((size) => talk.down(zeros(size)))];
 const reports = (await track(pcap(spaced(packets)), { firstPackets: 1 })).flows as unknown as FlowReport[];
 
-function seed(representation: RepresentationName, size: [number, number]): Buffer {
+function seed(representation: RepresentationName, size: [number, number], version: Model['format']): Buffer {
   const layers: Model['layers'] = [
     { kind: 'conv', size, stride: 2, filters: 2 },
     { kind: 'maxPool', size, stride: 2 },
@@ -26,19 +26,20 @@ function seed(representation: RepresentationName, size: [number, number]): Buffe
   const calibration = { slope: 1, intercept: 0 };
   const service = { side: 20, layers, labels: ['web', null], calibration, prototypeCounts: [1, 0], threshold: 0.5 };
   const applications = representation === 'shape' ? { web: { ...service, side: 39, layers: [] } } : {};
-  return bytes(JSON.stringify({ version: 1, representation, weightsSha256: CHECKSUM, service, applications }));
+  return bytes(JSON.stringify({ version, representation, weightsSha256: CHECKSUM, service, applications }));
 }
 
 /** As many as the manifest asks for, so that the search gets past the checks of length and checksum. */
 function weightsFor(text: string): Buffer {
   try {
-    const { representation, service, applications } = JSON.parse(text) as {
+    const { version, representation, service, applications } = JSON.parse(text) as {
+      version: Model['format'];
       representation: RepresentationName;
       service: ModelEntry;
       applications: Record<string, ModelEntry>;
     };
     const sizes = [service, ...Object.values(applications)].flatMap((model) => [
-      ...weightShapes(architectureOf(representation, model)).map(elementCount),
+      ...weightShapes(architectureOf(representation, { ...model, format: version })).map(elementCount),
       ...model.prototypeCounts.map((count) => count * embeddingWidth(model.layers)),
     ]);
     const count = sizes.reduce((sum, size) => sum + size);
@@ -63,7 +64,7 @@ const networksRun = new Set<string>();
 
 /** A model set is refused in words, or else it runs. */
 export const models: Target = {
-  seeds: [seed('shape', [2, 1]), seed('bytes', [2, 2])],
+  seeds: [seed('shape', [1, 2], 2), seed('shape', [2, 1], 1), seed('bytes', [2, 2], 1)],
   run(input) {
     const set = decode(input.toString('latin1'));
     if (!set) return;
@@ -71,6 +72,7 @@ export const models: Target = {
       const { side, layers, labels, prototypes } = model;
       const network = JSON.stringify([
         set.representation,
+        model.format,
         side,
         layers,
         labels.map(Boolean),
