@@ -4,7 +4,7 @@ import typescript from 'typescript-eslint';
 import { importRules } from './eslint.imports.js';
 
 export default defineConfig(
-  { ignores: ['**/dist/', '**/generated/'] },
+  { ignores: ['.cache', '**/dist/', '**/generated/'] },
   eslint.configs.recommended,
   { files: ['**/*.cjs'], languageOptions: { globals: { __dirname: 'readonly', process: 'readonly' } } },
   {

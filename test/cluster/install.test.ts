@@ -292,7 +292,8 @@ it('leaves no workload after an uninstall, and keeps the data', async () => {
 
   await release.helm(`install flowsieve ${CHART} --values test/cluster/values.yaml --set models=paper`);
   await release.settle();
-  expect(await usageOf('busy')).toEqual(before);
+  // A Service leads to a ready pod only once kube-proxy has heard of it.
+  expect(await eventually(() => usageOf('busy'))).toEqual(before);
 });
 
 it("labels with the paper's models in that new install", async () => {

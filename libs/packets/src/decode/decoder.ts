@@ -34,7 +34,7 @@ export class PacketDecoder {
     if (!this.readIp(packet)) return false;
     for (let depth = 0; depth < MAX_TUNNEL_DEPTH; depth++) {
       const { circuit, onCircuit } = packet;
-      const vlans = onCircuit ? circuit[Circuit.vlans] : 0;
+      const vlans = circuit[Circuit.vlans];
       const id = enterTunnel(cursor, packet);
       if (id === NOT_A_TUNNEL) break;
       this.tunnelEnds.set(packet.addresses);
