@@ -11,7 +11,7 @@ import { parseArgs } from 'node:util';
 import { buildManyHomes } from '../many-homes.ts';
 import { FLOWSIEVE } from '../programs.ts';
 import { ESTABLISHED_FLOWS, ESTABLISHED_PACKETS, ESTABLISHED_SERVER, floodCapture, FLOODS } from './floods.ts';
-import { repeatHomes } from './repeat.ts';
+import { repeatHomes, type Repetition } from './repeat.ts';
 
 const { values, positionals: captures } = parseArgs({
   allowPositionals: true,
@@ -19,6 +19,12 @@ const { values, positionals: captures } = parseArgs({
 });
 const flows = Number(values.flows);
 const SPEED_CAPTURE = { packets: 2_000_000, flows: 100_000 };
+const REPETITIONS: Repetition[] = [
+  { rounds: 1, homes: 'the same' },
+  { rounds: 10, homes: 'the same' },
+  { rounds: 10, homes: 'new' },
+  { rounds: 15, homes: 'new' },
+];
 
 /** Pipes what `feed` writes through `classify`, and its CSV through `filter`. */
 async function classify(feed: (input: Writable) => Promise<void>, filter: string): Promise<[string, string]> {
@@ -45,9 +51,11 @@ if (captures.length === 0) {
   try {
     const manyHomes = join(scratch, 'many-homes.pcap');
     const { packets } = await buildManyHomes(captures, manyHomes, SPEED_CAPTURE);
-    for (const rounds of [1, 3, 10]) {
-      const [cost, lines] = await classify((input) => repeatHomes(manyHomes, rounds, input), 'wc -l');
-      console.log(`${rounds} x the capture, ${rounds * packets} packets, ${Number(lines) - 1} flows: ${cost}`);
+    for (const { rounds, homes } of REPETITIONS) {
+      const [cost, lines] = await classify((input) => repeatHomes(manyHomes, { rounds, homes }, input), 'wc -l');
+      console.log(
+        `${rounds} x the capture with ${homes} homes, ${rounds * packets} packets, ${Number(lines) - 1} flows: ${cost}`,
+      );
     }
   } finally {
     rmSync(scratch, { recursive: true });

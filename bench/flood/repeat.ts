@@ -6,8 +6,13 @@ import { CaptureReader, fileSource, LinkType, MICROSECONDS_PER_SECOND, pcapFileH
 const RECORD_HEADER_BYTES = 16;
 const IP_START = 14;
 
-/** Each round follows the last in time, and has homes of its own. */
-export async function repeatHomes(manyHomes: string, rounds: number, output: Writable): Promise<void> {
+export interface Repetition {
+  rounds: number;
+  homes: 'the same' | 'new';
+}
+
+/** Each round follows the last in time. */
+export async function repeatHomes(manyHomes: string, { rounds, homes }: Repetition, output: Writable): Promise<void> {
   const write = promisify<Buffer>(output.write.bind(output) as (chunk: Buffer, done: (error: unknown) => void) => void);
   const reader = new CaptureReader();
   let [first, last] = [Infinity, 0];
@@ -21,7 +26,7 @@ export async function repeatHomes(manyHomes: string, rounds: number, output: Wri
         [first, last] = [Math.min(first, time), Math.max(last, time)];
         const header = start - RECORD_HEADER_BYTES;
         bytes.writeUInt32LE(bytes.readUInt32LE(header) + shift, header);
-        moveHome(bytes, start + IP_START, round);
+        if (homes === 'new') moveHome(bytes, start + IP_START, round);
         (records ??= { bytes, start: header, end }).end = end;
       },
       async () => {

@@ -5,7 +5,7 @@ import type { Shape } from '../network.ts';
 export const SERVICE_SIDE = 20;
 export const APPLICATION_SIDE = 39;
 
-/** Each says what the cells of a shape matrix mean, and how a flow's windows add up. docs/formats.md has both. */
+/** Each says what the cells of a shape matrix mean, and how a flow's windows add up. docs/training.md has both. */
 export const MODEL_FORMATS = [1, 2] as const;
 export type ModelFormat = (typeof MODEL_FORMATS)[number];
 export const LATEST_FORMAT = 2;
