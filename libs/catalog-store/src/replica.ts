@@ -91,18 +91,19 @@ export class Replica {
   }
 
   private async read(): Promise<void> {
+    const { written } = this;
+    this.written = undefined;
     const [{ stamp }] = await this.database.query<{ stamp: string }>(STAMP_QUERY);
     if (stamp === this.stamp && this.isInTouch) return;
     const old = this.current;
     const promoted = await readPromoted(this.database);
     const isSameSet = promoted?.version === old.models?.version && promoted?.digest === old.models?.digest;
     this.current = {
-      snapshot: await readNewest(this.database, this.written ?? old.snapshot),
+      snapshot: await readNewest(this.database, written ?? old.snapshot),
       models: isSameSet ? old.models : promoted,
       // What comes back after an outage may be a backup, with another history.
       probes: await readProbes(this.database, this.isInTouch ? old.probes : NO_PROBES),
     };
-    this.written = undefined;
     this.stamp = stamp;
     this.events.emit('change');
   }

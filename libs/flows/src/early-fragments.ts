@@ -12,6 +12,7 @@ const SLACK_BYTES = 256;
 export class EarlyFragments {
   private readonly decoder = new PacketDecoder();
   private held: Packet[] = [];
+  private idleMicroseconds = 0;
 
   get isEmpty(): boolean {
     return this.held.length === 0;
@@ -25,6 +26,7 @@ export class EarlyFragments {
     const packet = new Packet();
     this.decoder.decode(Object.assign(copy, { end: length, wireLength, linkType, time }), packet);
     this.held.push(packet);
+    this.idleMicroseconds = 0;
     return packet;
   }
 
@@ -32,11 +34,18 @@ export class EarlyFragments {
   takeAfter({ time, fragment, datagram }: Packet): Packet[] {
     const isOverdue = (held: Packet): boolean => Math.abs(time - held.time) > MAX_WAIT_MICROSECONDS;
     if (fragment !== Fragment.first && !isOverdue(this.held[0])) return [];
-    const isDue = (held: Packet): boolean =>
-      isOverdue(held) || (fragment === Fragment.first && held.datagram.every((word, at) => word === datagram[at]));
-    const due = this.held.filter(isDue);
+    const isOwn = (held: Packet): boolean =>
+      fragment === Fragment.first && held.datagram.every((word, at) => word === datagram[at]);
+    const due = this.held.filter((held) => isOverdue(held) || isOwn(held));
     this.held = this.held.filter((held) => !due.includes(held));
+    // As if they had come with their first. A step back in time would end the burst in which copies are found.
+    for (const held of due.filter(isOwn)) held.time = time;
     return due;
+  }
+
+  /** Lets time pass with no packet, and gives up all once the latest has waited too long. */
+  takeAfterIdle(microseconds: number): Packet[] {
+    return (this.idleMicroseconds += microseconds) > MAX_WAIT_MICROSECONDS ? this.takeAll() : [];
   }
 
   takeAll(): Packet[] {

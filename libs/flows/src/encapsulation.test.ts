@@ -41,7 +41,7 @@ it('keeps the same addresses apart on each VLAN, session and tunnel', async () =
 it("takes an ERSPAN header's VLAN for a tag, unless the frame has kept its own", async () => {
   const frames = session('192.168.1.2', '203.0.113.1').flatMap((packet) => [
     erspan(ethernet(packet), 1),
-    erspan(ethernet(packet), 2),
+    erspan(ethernet(packet, 0), 2),
     erspan(ethernet(packet, 3), 3),
   ]);
   const { flows } = await track(pcap(spaced(frames), LinkType.ethernet));

@@ -1,5 +1,7 @@
+import { Frame, LinkType } from '@flowsieve/packets';
 import { bytes, Conversation, ip, pcap, spaced, tcp, TEST_EPOCH, u32, udp, zeros } from '@flowsieve/packets/testing';
 import { describe, expect, it } from 'vitest';
+import { FlowTracker } from './flow-tracker.ts';
 import { gapCode, gapOfCode, isFromServer, packetSize, packPacket } from './packet-window.ts';
 import { track, type TrackedFlow } from './testing.ts';
 
@@ -165,8 +167,29 @@ describe('counts', () => {
       { serverPort: 6000, packetsUp: 4, bytesUp: 4080 },
       { serverPort: 0, packetsUp: 1, bytesUp: 820 },
     ]);
+    const mirrored = [tail(1), head(1)].flatMap((frame, index) =>
+      [0, 5].map((delay) => ({ time: TEST_EPOCH + 5000 * index + delay, frame })),
+    );
+    expect(await track(pcap(mirrored))).toMatchObject({ flows: [{ packetsUp: 2 }], counters: { duplicates: 2 } });
     const orphans = Array.from({ length: 1000 }, (_, id) => ({ time: TEST_EPOCH, frame: tail(id + 1) }));
     expect((await track(pcap(orphans))).flows).toMatchObject([{ serverPort: 0, packetsUp: 1000 }]);
+  });
+
+  it("keep an early fragment waiting through a live link's short pause, and not through a long one", () => {
+    const portsAfter = (pause: number) => {
+      const tracker = new FlowTracker({ maxFlows: 10 });
+      const add = (payload: Buffer, fragment: number) => {
+        const frame = new Frame(bytes(ip(HOME, SERVER, 17, payload, { id: 1, fragment }), zeros(256)));
+        const end = 20 + payload.length;
+        tracker.intake.addFrame(Object.assign(frame, { end, wireLength: end, linkType: LinkType.raw }));
+      };
+      add(zeros(8), 2);
+      tracker.idle(pause);
+      add(udp(5000, 6000, zeros(16)).subarray(0, 16), 0x2000);
+      while (tracker.drain());
+      return [...tracker.settled, ...tracker.unsettled].map(({ serverPort }) => serverPort);
+    };
+    expect([0.4 * SECOND, 2 * SECOND].map(portsAfter)).toEqual([[6000], [0, 6000]]);
   });
 
   it('include protocols without ports', async () => {

@@ -68,7 +68,7 @@ export class FlowTracker implements PacketTaker {
 
   /** Lets time pass with no packet. */
   idle(microseconds: number): void {
-    this.intake.flushAll();
+    this.intake.idle(microseconds);
     this.clock.idle(microseconds);
     if (this.verdicts) this.reportOverdue(this.verdicts);
     while (this.clock.seconds >= this.nextSweepAt) this.sweep();

@@ -65,6 +65,10 @@ export class PacketIntake {
       taker.track(packets[index], packetSubscribers[index], packetHashes[index]);
   }
 
+  idle(microseconds: number): void {
+    this.release(this.earlyFragments.takeAfterIdle(microseconds));
+  }
+
   /** Also gives up on the first fragments that others wait for. */
   flushAll(): void {
     this.flush();

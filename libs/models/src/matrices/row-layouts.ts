@@ -19,9 +19,9 @@ export class Placement {
 export type Layout = (packets: number[], side: number, placement: Placement) => number;
 
 /**
- * The client's packets take the even rows and the server's the odd ones, so that a race between the two moves nothing.
+ * The client's packets take the even rows and the server's the odd ones, so that a race between the two moves little.
  * A message is a run of full packets and the one that ends it. Only its first and last get a row, and the waves show
- * its whole size, so that the segment size moves nothing either.
+ * its whole size, so that the segment size moves little either.
  */
 export const bySide: Layout = (packets, side, { rows, places, waveSizes }) => {
   const count = Math.min(side, packets.length);

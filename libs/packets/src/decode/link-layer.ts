@@ -136,10 +136,11 @@ export function noteVlan(packet: Packet, id: number): void {
   packet.onCircuit = true;
 }
 
-/** Whether the Ethernet frame that starts here has a VLAN tag. */
+/** Whether the Ethernet frame that starts here has a tag that names a VLAN. */
 export function isTagged({ view, at }: Cursor): boolean {
   const type = view.getUint16(at + ETHERNET_BYTES - 2);
-  return type === EtherType.vlan || type === EtherType.serviceVlan || type === EtherType.legacyServiceVlan;
+  const isTag = type === EtherType.vlan || type === EtherType.serviceVlan || type === EtherType.legacyServiceVlan;
+  return isTag && (view.getUint16(at + ETHERNET_BYTES) & 0xfff) !== 0;
 }
 
 /** RFC 1661, section 2. The address and control bytes, and the protocol's first byte, may be left out. */

@@ -25,7 +25,7 @@ it('still turns odd flows away after no mistake at all', () => {
   expect([1, 8].map((score) => confidenceOf(calibration, score) >= threshold)).toEqual([false, true]);
 });
 
-it('makes a service whose applications are alike stricter than the rest, and never an old model laxer', () => {
+it('makes a service whose applications are alike stricter than the rest', () => {
   const trialsOf = (rightFrom: number) =>
     Array.from({ length: 400 }, (_, index) => ({
       score: index / 40,
@@ -38,8 +38,15 @@ it('makes a service whose applications are alike stricter than the rest, and nev
   const answers = (fitted: ReturnType<typeof calibrateApplications>, score: number) =>
     [...fitted.values()].map(({ calibration, threshold }) => confidenceOf(calibration, score) >= threshold);
   expect(answers(calibrateApplications(trials), 4)).toEqual([true, false]);
-  const strict = { ...UNCALIBRATED, threshold: 0.95 };
-  expect(calibrateApplications(trials, new Map([['plugs', strict]])).get('plugs')).toEqual(strict);
+});
+
+it("keeps an old application model's threshold through a few easy trials, and relaxes it after many", () => {
+  const thresholdAfter = (length: number, threshold: number) => {
+    const trials = Array.from({ length }, (_, index) => ({ score: 7 + index / length, right: true }));
+    const old = new Map([['calls', { ...UNCALIBRATED, threshold }]]);
+    return calibrateApplications(new Map([['calls', trials]]), old).get('calls')?.threshold;
+  };
+  expect([thresholdAfter(100, 0.6), thresholdAfter(100, 0.9), thresholdAfter(1000, 0.9)]).toEqual([0.6, 0.9, 0.7]);
 });
 
 it('keeps the default when too few flows were held out', () => {

@@ -27,6 +27,8 @@ const ON_SITE = { mostThreshold: 0.7 };
 export const UNCALIBRATED: Calibration = { calibration: { slope: 0.75, intercept: -1.5 }, threshold: 0.8 };
 
 const MIN_TRIALS = 30;
+/** Fewer may all be of one application. */
+const TRIALS_TO_OVERRULE = 200;
 /** How many flows' worth of evidence it takes to move away from the prior. */
 const PRIOR_STRENGTH = 2;
 const NEWTON_STEPS = 50;
@@ -56,8 +58,8 @@ export function calibrateServices(trials: readonly Trial[], old?: Calibration): 
 }
 
 /**
- * Each service starts from its `old` model's calibration or else from that of all services together, since many hold
- * out few flows. Its own trials can only make it stricter: calling applications are alike, and smart plugs are not.
+ * Many services hold out few flows, so all are calibrated together. One that then gets too many wrong is made stricter:
+ * calling applications are alike, and smart plugs are not. An `old` model's caution stands until many trials say otherwise.
  */
 export function calibrateApplications(
   trials: ReadonlyMap<string, Trial[]>,
@@ -66,17 +68,13 @@ export function calibrateApplications(
   const pooled = calibrate([...trials.values()].flat(), { ...ALL_APPLICATIONS, ...(old && ON_SITE) });
   return new Map(
     [...trials].map(([service, own]) => {
-      const { calibration, threshold } = old?.get(service) ?? pooled;
+      const { calibration, threshold } = (own.length < TRIALS_TO_OVERRULE && old?.get(service)) || pooled;
       const prior = { calibration, threshold };
-      const fitted = calibrate(own, ONE_SERVICES_APPLICATIONS, prior);
-      return [service, leastScore(fitted) > leastScore(prior) ? fitted : prior];
+      const wrong = own.filter(({ score, right }) => !right && confidenceOf(calibration, score) >= threshold);
+      const isTooLax = wrong.length > ONE_SERVICES_APPLICATIONS.maxWrong * own.length;
+      return [service, isTooLax ? calibrate(own, ONE_SERVICES_APPLICATIONS, prior) : prior];
     }),
   );
-}
-
-/** The score from which a model answers. */
-function leastScore({ calibration: { slope, intercept }, threshold }: Calibration): number {
-  return (Math.log(threshold / (1 - threshold)) - intercept) / slope;
 }
 
 /** Platt scaling, by Newton's method with short steps. The prior keeps it finite when every trial was right. */
