@@ -70,7 +70,7 @@ export class CaptureFlows implements ReportReader {
     const { tracker, counters } = this;
     const { live, paced, signal } = this.options;
     const wait = <Result>(pending: Promise<Result>): Promise<Result> => this.waitFor(pending, onReports);
-    const reader = paced ? new PacedReader(wait, signal) : this.reader;
+    const reader = paced ? new PacedReader(this.reader, wait, signal) : this.reader;
     const watched = live
       ? ({ read: (...call) => wait(source.read(...call)), close: () => source.close() } satisfies ByteSource)
       : source;

@@ -164,8 +164,8 @@ describe('counts', () => {
     const head = (id: number) => ip(HOME, SERVER, 17, datagram.subarray(0, 1200), { id, fragment: 0x2000 });
     const tail = (id: number) => ip(HOME, SERVER, 17, datagram.subarray(1200), { id, fragment: 150 });
     expect(await flowsOf([tail(1), tail(2), tail(3), head(2), head(1)])).toMatchObject([
-      { serverPort: 6000, packetsUp: 4, bytesUp: 4080 },
       { serverPort: 0, packetsUp: 1, bytesUp: 820 },
+      { serverPort: 6000, packetsUp: 4, bytesUp: 4080 },
     ]);
     const mirrored = [tail(1), head(1)].flatMap((frame, index) =>
       [0, 5].map((delay) => ({ time: TEST_EPOCH + 5000 * index + delay, frame })),

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type ByteSource, type CaptureEnd, CaptureReader, Frame } from '@flowsieve/packets';
+import { type ByteSource, type CaptureEnd, type CaptureReader, Frame } from '@flowsieve/packets';
 
 /** Frames that are due within this go out together. */
 const LEAST_PAUSE_MILLISECONDS = 2;
@@ -8,12 +8,13 @@ const LONGEST_PAUSE_MICROSECONDS = 60e6;
 
 /** Reads a capture as if it were happening now: at its own pace, and with its times moved to the present. */
 export class PacedReader {
-  private readonly reader = new CaptureReader();
+  private readonly reader: CaptureReader;
   private readonly wait: (pause: Promise<void>) => Promise<void>;
   private readonly signal: AbortSignal | undefined;
 
   /** `wait` may do other work during a pause. */
-  constructor(wait: (pause: Promise<void>) => Promise<void>, signal: AbortSignal | undefined) {
+  constructor(reader: CaptureReader, wait: (pause: Promise<void>) => Promise<void>, signal: AbortSignal | undefined) {
+    this.reader = reader;
     this.wait = wait;
     this.signal = signal;
   }
