@@ -38,7 +38,6 @@ try {
   await timeInputs([SAMPLE, large]);
   await timeTraffic();
   if (values.labelled !== undefined) time('evaluate', [undefined, ['evaluate', values.labelled]]);
-  time('train', [undefined, ['train', large, '--out', file('models')]]);
   time(
     'discover',
     [SAMPLE, large].map((capture) => ['discover', capture]),
