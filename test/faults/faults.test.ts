@@ -35,6 +35,7 @@ beforeAll(async () => {
   await Promise.all(Object.values(uplinks).map((uplink) => uplink.listen()));
   [kafka, postgres] = await Promise.all([startKafka({ proxy: uplinks.kafka.address }), startPostgres()]);
   cluster = await new Cluster(kafka.broker, postgres.url, ['calm', 'mirror', 'calm-gateway', 'gateway']).start();
+  await promoteAnsweringModels();
   uplinks.kafka.target = kafka.proxiedBroker;
   uplinks.catalog.target = cluster.catalog.address;
   services = {
@@ -66,6 +67,16 @@ beforeEach(({ onTestFailed }) => {
     for (const { name, log } of cluster.processes) console.error(`${name}:\n${log.slice(-3000)}`);
   });
 });
+
+/** The sample's stand-in servers are like no real ones, so the built-in models turn most of their flows away. */
+async function promoteAnsweringModels(): Promise<void> {
+  const api = new RpcClient({ address: cluster.catalog.address });
+  const registry = new ModelClient(api);
+  const { models } = await registry.download();
+  const { version } = await registry.upload({ ...models, service: { ...models.service, threshold: 0 } });
+  await registry.promote(version);
+  api.close();
+}
 
 /** Waits until a home that is sent from now on has come all the way. */
 async function flowing(): Promise<void> {
@@ -129,7 +140,7 @@ it('goes on with the last models when corrupt ones are promoted', async () => {
   await registry.promote(version);
   for (const name of ['service classifier', 'application classifier']) {
     await expect.poll(() => services[name].metric('flowsieve_model_load_failures_total'), PATIENCE).toBeGreaterThan(0);
-    expect(await services[name].metric('flowsieve_model_version')).toBe(1);
+    expect(await services[name].metric('flowsieve_model_version')).toBe(2);
   }
   await flowing();
   await registry.rollBack();
