@@ -1,12 +1,10 @@
-import { Fragment, Frame, MICROSECONDS_PER_SECOND, Packet, PacketDecoder } from '@flowsieve/packets';
+import { copyFrame, Fragment, type Frame, MICROSECONDS_PER_SECOND, Packet, PacketDecoder } from '@flowsieve/packets';
 
-const MAX_HELD = 256;
+const MAX_HELD_FRAMES = 256;
 /** Fragments leave their sender back to back, so a first one that is later than this was lost. */
 const MAX_WAIT_MICROSECONDS = MICROSECONDS_PER_SECOND;
 /** Ethernet's jumbo frames are smaller, and offloading merges no fragments. */
-const MAX_FRAME_BYTES = 16 << 10;
-/** The decoder reads a header before it checks its bounds. */
-const SLACK_BYTES = 256;
+const MAX_HELD_BYTES = 16 << 10;
 
 /** Holds fragments that have overtaken their datagram's first, which alone says whose they are. */
 export class EarlyFragments {
@@ -19,12 +17,10 @@ export class EarlyFragments {
   }
 
   /** Returns the packet of a copy of the frame, unless there is no room. */
-  hold({ bytes, start, end, wireLength, linkType, time }: Frame): Packet | undefined {
-    const length = end - start;
-    if (this.held.length === MAX_HELD || length > MAX_FRAME_BYTES) return undefined;
-    const copy = new Frame(Buffer.concat([bytes.subarray(start, end)], length + SLACK_BYTES));
+  hold(frame: Frame): Packet | undefined {
+    if (this.held.length === MAX_HELD_FRAMES || frame.end - frame.start > MAX_HELD_BYTES) return undefined;
     const packet = new Packet();
-    this.decoder.decode(Object.assign(copy, { end: length, wireLength, linkType, time }), packet);
+    this.decoder.decode(copyFrame(frame), packet);
     this.held.push(packet);
     this.idleMicroseconds = 0;
     return packet;

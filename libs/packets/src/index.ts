@@ -13,7 +13,7 @@ export {
 export { type ByteSource, streamSource } from './capture/byte-source.ts';
 export { editCapture } from './capture/edit-capture.ts';
 export { fileSource, standardInputSource } from './capture/file-source.ts';
-export { Frame, MICROSECONDS_PER_SECOND } from './capture/frame.ts';
+export { copyFrame, Frame, MICROSECONDS_PER_SECOND, SLACK_BYTES } from './capture/frame.ts';
 export { pcapFileHeader, pcapRecord } from './capture/pcap.ts';
 export { type CaptureEnd, CaptureReader } from './capture/read-capture.ts';
 export { stoppableSource } from './capture/stoppable-source.ts';

@@ -1,13 +1,19 @@
 import { equal, ok } from 'node:assert/strict';
-import { announcedSegmentSize, Frame, IpProtocol, LinkType, Packet, PacketDecoder } from '@flowsieve/packets';
+import {
+  announcedSegmentSize,
+  Frame,
+  IpProtocol,
+  LinkType,
+  Packet,
+  PacketDecoder,
+  SLACK_BYTES,
+} from '@flowsieve/packets';
 import { bytes, Conversation, ip, u32, udp, zeros } from '@flowsieve/packets/testing';
 import { LINKS, TUNNELS } from '@flowsieve/packets/testing-links';
 import { MAX_INPUT_BYTES } from '../mutator.ts';
 import type { Target } from '../target.ts';
 
 const LINK_TYPES: number[] = Object.values(LinkType);
-/** What a capture reader leaves after its last frame. */
-const SLACK_BYTES = 256;
 const frame = new Frame(zeros(MAX_INPUT_BYTES + SLACK_BYTES));
 const decoder = new PacketDecoder();
 const packet = new Packet();

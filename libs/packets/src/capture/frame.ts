@@ -17,6 +17,15 @@ export class Frame {
   }
 }
 
+/** Lets a decoder read a fixed header first and check its bounds afterwards. */
+export const SLACK_BYTES = 256;
+
+/** A copy that outlives the callback. */
+export function copyFrame({ bytes, start, end, wireLength, linkType, time }: Frame): Frame {
+  const copy = new Frame(Buffer.concat([bytes.subarray(start, end)], end - start + SLACK_BYTES));
+  return Object.assign(copy, { end: end - start, wireLength, linkType, time });
+}
+
 export type FrameHandler = (frame: Frame) => void;
 
 /** A capture file format. It reads from the buffer of the frame that it was given. */

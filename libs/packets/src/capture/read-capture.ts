@@ -1,12 +1,10 @@
 import { FlowsieveError } from '@flowsieve/errors';
 import { type ByteSource, CHUNK_BYTES, type GunzipSource, gunzipSource, isGzip } from './byte-source.ts';
-import { Frame, type FrameHandler, MAX_BLOCK_BYTES, type RecordParser } from './frame.ts';
+import { Frame, type FrameHandler, MAX_BLOCK_BYTES, type RecordParser, SLACK_BYTES } from './frame.ts';
 import { isPcap, PcapParser } from './pcap.ts';
 import { isPcapng, PcapngParser } from './pcapng.ts';
 
 const MAGIC_BYTES = 4;
-/** Lets a decoder read a fixed header first and check its bounds afterwards. */
-const SLACK_BYTES = 256;
 
 export interface CaptureEnd {
   /** Where the first incomplete record starts, if the capture ends early. */
