@@ -23,7 +23,7 @@ const SAMPLES = { perFlow: 100, least: 20_000, most: 150_000 };
 const PEAK_RATE = 0.005;
 const WEIGHT_DECAY = 0.01;
 const TEMPERATURE = 0.2;
-/** How often the second view is an earlier flow to the same server, which is mostly of the same application. */
+/** How often the second view is another flow to the same server, which is mostly of the same application. */
 const NEIGHBOUR_SHARE = 0.5;
 
 /** A unit vector for each report, from a network that is trained on these reports alone. */

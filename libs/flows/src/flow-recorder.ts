@@ -124,7 +124,7 @@ export class FlowRecorder {
       serverName: matcher.serverName(flow),
       rule,
       windows: first ? this.windows.read(flow, first, client) : NO_WINDOWS,
-      earlierWindows: first ? this.history.earlierWindows(flow) : NO_WINDOWS,
+      earlierWindows: hasSamples ? this.history.earlierWindows(flow) : NO_WINDOWS,
       firstPackets: (hasSamples ? this.firstPackets?.read(flow) : undefined) ?? NO_PACKETS,
     };
     if (kind === 'periodic') {

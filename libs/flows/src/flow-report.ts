@@ -44,7 +44,7 @@ export interface FlowReport {
   rule: RuleMatch | undefined;
   /** The first window, then the latest few. Empty where a rule leaves the models nothing to say. */
   windows: PacketWindow[];
-  /** The first windows of up to two earlier flows between the same device and server. */
+  /** The first windows of the latest two other flows between the same device and server, at the time of the report. */
   earlierWindows: PacketWindow[];
   /** Empty unless the tracker was asked for them. */
   firstPackets: readonly Uint8Array[];

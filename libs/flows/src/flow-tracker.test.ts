@@ -199,12 +199,12 @@ describe('counts', () => {
   });
 });
 
-it("reports the openings of the device's last two flows to the same server", async () => {
+it("reports the openings of the device's latest two other flows to the same server", async () => {
   const neighbour = new Conversation('192.168.1.3', 40_000, SERVER, 8443).up(zeros(9));
   const packets = [1, 2, 3, 4].map((size) => talk(40_000 + size).up(zeros(size)));
-  const flows = await flowsOf([neighbour, ...packets]);
+  const flows = await flowsOf([neighbour, ...packets, ...talk(50_000).handshake()]);
   const earlier = flows.map(({ earlierWindows }) => earlierWindows.map((window) => packetSize(window.packets[0])));
-  expect(earlier).toEqual([[], [], [1], [2, 1], [3, 2]]);
+  expect(earlier).toEqual([[], [4, 3], [4, 3], [4, 2], [3, 2], [4, 3]]);
 });
 
 it('takes a segment that fills a gap for new data, once', async () => {

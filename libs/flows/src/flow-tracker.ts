@@ -229,7 +229,7 @@ export class FlowTracker implements PacketTaker {
   private report(flow: number, kind: ReportKind, endReason: EndReason | null): void {
     const report = this.recorder.report(flow, kind, endReason);
     if (this.observers.length > 0) for (const observer of this.observers) observer.report?.(flow, report);
-    (report.windows.length === 0 ? this.settled : this.unsettled).push(report);
+    (report.windows.length + report.earlierWindows.length === 0 ? this.settled : this.unsettled).push(report);
   }
 }
 

@@ -1,4 +1,5 @@
 import { type FlowReport, packPacket } from '@flowsieve/flows';
+import { IpProtocol } from '@flowsieve/packets';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { SHAPE_MATRICES } from './shape-matrix.ts';
@@ -46,10 +47,11 @@ it('fills exactly the rows that it says', () => {
   );
 });
 
-it('judges a flow that is too short by the earlier ones of its transport', () => {
+it('judges a flow that is too short by the others of its transport', () => {
   const earlierWindows = [windowOf([1200, -1200, 40], true), windowOf([517, -90])];
-  const votesOf = (...windows: FlowReport['windows']) =>
-    matrices.votesOf({ windows, earlierWindows } as FlowReport).map(({ sample }) => sample);
-  expect(votesOf(windowOf([30, -30], true))).toEqual([earlierWindows[0]]);
-  expect(votesOf()).toEqual([]);
+  const votesOf = (protocol: number, ...windows: FlowReport['windows']) =>
+    matrices.votesOf({ protocol, windows, earlierWindows } as FlowReport).map(({ sample }) => sample);
+  expect(votesOf(IpProtocol.udp, windowOf([30, -30], true))).toEqual([earlierWindows[0]]);
+  expect(votesOf(IpProtocol.tcp)).toEqual([earlierWindows[1]]);
+  expect(votesOf(IpProtocol.icmp)).toEqual([]);
 });

@@ -1,4 +1,5 @@
 import { type FlowReport, LATER_WINDOWS, type PacketWindow } from '@flowsieve/flows';
+import { IpProtocol } from '@flowsieve/packets';
 import { SERVICE_SIDE, type Vote } from './representation.ts';
 
 /** Fewer are keep-alives, scans and announcements, of which the models know nothing. */
@@ -14,10 +15,10 @@ export function isUsable({ isUdp, atOpening, offset, packets }: PacketWindow): b
 }
 
 /**
- * A flow's own windows together weigh as much as each earlier flow to its server. One that is too short to judge goes
+ * A flow's own windows together weigh as much as each other flow to its server. One with too little data to judge goes
  * by those alone, if they are of its transport.
  */
-export function windowVotes({ windows, earlierWindows }: FlowReport): Vote<PacketWindow>[] {
+export function windowVotes({ protocol, windows, earlierWindows }: FlowReport): Vote<PacketWindow>[] {
   const votes: Vote<PacketWindow>[] = [];
   let ownWeight = 0;
   for (let index = 0; index < windows.length; index = Math.max(index + 1, windows.length - LATER_WINDOWS)) {
@@ -27,7 +28,7 @@ export function windowVotes({ windows, earlierWindows }: FlowReport): Vote<Packe
     ownWeight += weight;
   }
   for (const sample of earlierWindows) {
-    if (isUsable(sample) && (ownWeight > 0 || sample.isUdp === windows.at(0)?.isUdp))
+    if (isUsable(sample) && (ownWeight > 0 || protocol === (sample.isUdp ? IpProtocol.udp : IpProtocol.tcp)))
       votes.push({ sample, weight: ownWeight || 1 });
   }
   return votes;
