@@ -1,35 +1,28 @@
 import type { Service } from '@flowsieve/catalog';
 import type { LabelledFlow } from '@flowsieve/models';
-import { judgeQuality, QUALITY_LENGTH, qualityFigures, worseOf } from '@flowsieve/quality';
+import { qualityFigures, QualityTotals, worseOf } from '@flowsieve/quality';
 import { textTable } from './text-table.ts';
 
 const HEADS = ['SERVICE', 'GOOD', 'POOR: HOME', 'POOR: NETWORK', 'HOME RTT', 'NETWORK RTT', 'DELAY', 'JITTER', 'LOSS'];
 
-class Judged {
-  readonly sums = new Array<number>(QUALITY_LENGTH).fill(0);
-  readonly flows = { good: 0, home: 0, network: 0 };
-}
-
 /** Each service's judged flows against its needs, those with the most poor flows first. */
 export class QualitySummary {
-  private readonly services = new Map<Service, Judged>();
+  private readonly services = new Map<Service, QualityTotals>();
 
   add(flows: readonly LabelledFlow[]): void {
     for (const { report, service } of flows) {
-      const judgement = service && report.quality && judgeQuality(report.quality, service.needs);
-      if (!judgement) continue;
-      const judged = this.services.get(service) ?? new Judged();
-      this.services.set(service, judged);
-      judged.flows[judgement.poorSide ?? 'good']++;
-      report.quality?.forEach((sum, at) => (judged.sums[at] += sum));
+      if (!service || !report.quality) continue;
+      const totals = this.services.get(service) ?? new QualityTotals();
+      this.services.set(service, totals);
+      totals.add(report.quality, service.needs);
     }
   }
 
   finish(): string {
-    if (this.services.size === 0) return 'No labelled flow showed enough to judge its quality.\n';
-    const poor = ({ flows }: Judged): number => flows.home + flows.network;
-    const rows = [...this.services]
-      .sort(([, one], [, other]) => poor(other) - poor(one) || other.flows.good - one.flows.good)
+    const judged = [...this.services].filter(([, { judgedFlows }]) => judgedFlows > 0);
+    if (judged.length === 0) return 'No labelled flow showed enough to judge its quality.\n';
+    const rows = judged
+      .sort(([, one], [, other]) => other.poorFlows - one.poorFlows || other.flows.good - one.flows.good)
       .map(([{ id, needs }, { flows, sums }]) => {
         const figures = qualityFigures(sums);
         return [

@@ -50,9 +50,13 @@ export function lostPackets(quality: FlowQuality, direction: number): number {
   return measured(quality, Measure.missed, direction) + measured(quality, Measure.repeated, direction);
 }
 
-/** Of all that were sent, as far as the probe can tell. */
+/** As far as the probe can tell. */
+export function sentPackets(quality: FlowQuality, direction: number): number {
+  return measured(quality, Measure.numbered, direction) + measured(quality, Measure.missed, direction);
+}
+
 export function lossPercent(quality: FlowQuality, direction: number): number | null {
-  const sent = measured(quality, Measure.numbered, direction) + measured(quality, Measure.missed, direction);
+  const sent = sentPackets(quality, direction);
   return sent === 0 ? null : (100 * lostPackets(quality, direction)) / sent;
 }
 

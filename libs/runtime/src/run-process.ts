@@ -1,5 +1,4 @@
 import { once, setMaxListeners } from 'node:events';
-import { setFlagsFromString } from 'node:v8';
 import { readSecret } from '@flowsieve/errors';
 import { parseEndpoint, Tokens } from '@flowsieve/rpc';
 import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
@@ -7,6 +6,7 @@ import * as z from 'zod';
 import { Host, type Lifecycle } from './host.ts';
 import { Metrics } from './metrics.ts';
 import { startStatusServer } from './status-server.ts';
+import { tuneForBatches } from './v8-settings.ts';
 
 /** Under the 30 s after which Kubernetes kills a pod. */
 const DRAIN_MILLISECONDS = 25_000;
@@ -23,8 +23,7 @@ export async function runProcess(
   settings: z.output<typeof processSettings>,
   start: (host: Host) => Promise<void>,
 ): Promise<void> {
-  // V8 takes a batch's reports for long-lived objects, and making them in old space costs a fifth of a stage's time.
-  setFlagsFromString('--no-allocation-site-pretenuring');
+  tuneForBatches();
   const log = createLog(service, settings.logLevel);
   const stopping = new AbortController();
   const stopped = once(stopping.signal, 'abort');

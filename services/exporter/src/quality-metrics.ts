@@ -1,4 +1,4 @@
-import { DOWN, Measure, QUALITY_LENGTH, UP } from '@flowsieve/quality';
+import { DOWN, lostPackets, Measure, QUALITY_LENGTH, sentPackets, UP } from '@flowsieve/quality';
 import type { Metrics } from '@flowsieve/runtime';
 import { type Entry, FIRST_MEASURE, TROUBLES } from '@flowsieve/usage';
 import { Totals } from './totals.ts';
@@ -49,8 +49,8 @@ export class QualityMetrics {
     for (const { offset, direction, side } of DIRECTIONS) {
       const sum = (measure: number): number => measures[measure + offset];
       const [roundTrips, jitter] = [sum(Measure.rttMicroseconds) / 1e6, sum(Measure.jitterMicroseconds) / 1e6];
-      const sent = sum(Measure.numbered) + sum(Measure.missed);
-      const lost = sum(Measure.missed) + sum(Measure.repeated);
+      const sent = sentPackets(measures, offset);
+      const lost = lostPackets(measures, offset);
       const bySide = { service, side };
       const byWay = { service, direction };
       metrics.add('quality_rtt_seconds_total', 'The sum of round-trip times', bySide, roundTrips);

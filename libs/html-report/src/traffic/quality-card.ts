@@ -1,5 +1,5 @@
 import type { Service } from '@flowsieve/catalog';
-import { type FlowQuality, judgeQuality, qualityFigures } from '@flowsieve/quality';
+import { type FlowQuality, judgeQuality, qualityFigures, worseOf } from '@flowsieve/quality';
 import type { Card, Cell } from '../page.ts';
 import type { ServiceTones } from './service-tones.ts';
 import type { ServiceTraffic } from './traffic.ts';
@@ -7,12 +7,12 @@ import type { ServiceTraffic } from './traffic.ts';
 const LISTED_SERVICES = 500;
 
 export function qualityCard(services: readonly ServiceTraffic[], tones: ServiceTones): Card {
-  const measured = services.filter(({ quality }) => quality.some((sum) => sum > 0)).slice(0, LISTED_SERVICES);
+  const judged = services.filter(({ quality }) => quality.judgedFlows > 0).slice(0, LISTED_SERVICES);
   return {
     title: "Quality against each service's needs",
     note:
       'The mean round trip, and the jitter and loss of the worse direction, each beside the most that the service bears. ' +
-      'These cover all flows, but one is judged only where enough of it was measured. Home and network are the two sides of the capture point.',
+      'These cover the flows that showed enough to be judged. Home and network are the two sides of the capture point.',
     figures: [
       {
         kind: 'table',
@@ -26,20 +26,21 @@ export function qualityCard(services: readonly ServiceTraffic[], tones: ServiceT
           { name: 'Poor: network', unit: 'count' },
           { name: 'Judged flows' },
         ],
-        rows: measured.map(({ name, service, quality, verdicts: { good, home, network } }) => {
-          const figures = qualityFigures(quality);
-          const loss = worse(figures.lossUpPercent, figures.lossDownPercent);
+        rows: judged.map(({ name, service, quality }) => {
+          const { good, home, network } = quality.flows;
+          const figures = qualityFigures(quality.sums);
+          const loss = worseOf(figures.lossUpPercent, figures.lossDownPercent);
           return [
             tones.cell(name),
             against(figures.delayMs, service?.needs.delayMs),
-            against(worse(figures.jitterUpMs, figures.jitterDownMs), service?.needs.jitterMs),
+            against(worseOf(figures.jitterUpMs, figures.jitterDownMs), service?.needs.jitterMs),
             against(loss && loss / 100, service ? service.needs.lossPercent / 100 : undefined),
             good,
             home,
             network,
             [
               { name: 'good', value: good, tone: 'good' },
-              { name: 'poor', value: home + network, tone: 'poor' },
+              { name: 'poor', value: quality.poorFlows, tone: 'poor' },
             ],
           ];
         }),
@@ -53,10 +54,6 @@ export function verdictCell(quality: FlowQuality | undefined, service: Service |
   if (!judgement) return null;
   const { cause, poorSide } = judgement;
   return cause && poorSide ? { text: `poor: ${cause}, ${poorSide}`, tone: 'poor' } : { text: 'good', tone: 'good' };
-}
-
-function worse(up: number | null, down: number | null): number | null {
-  return up === null && down === null ? null : Math.max(up ?? 0, down ?? 0);
 }
 
 function against(value: number | null, limit: number | undefined): Cell {

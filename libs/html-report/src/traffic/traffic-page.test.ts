@@ -1,4 +1,4 @@
-import type { Service } from '@flowsieve/catalog';
+import type { Catalog, Service } from '@flowsieve/catalog';
 import { CaptureFlows, type FlowReport } from '@flowsieve/flows';
 import type { LabelledFlow } from '@flowsieve/models';
 import { streamSource } from '@flowsieve/packets';
@@ -13,6 +13,8 @@ import { Traffic } from './traffic.ts';
 const needs = { delayMs: 100, jitterMs: 10, lossPercent: 1 };
 const WEB: Service = { id: 'web', class: 'general', dscp: 0, needs, sensitive: false };
 const LOCK: Service = { id: 'lock', class: 'home-automation', dscp: 0, needs, sensitive: true };
+const ACME = { service: 'lock', id: 'acme', domains: ['door.example'], endpoints: [], protocols: [], mediaOf: [] };
+const CATALOG = { services: [WEB, LOCK], applications: [ACME], echPublicNames: [] } as unknown as Catalog;
 
 function labelled(report: FlowReport, service: Service): LabelledFlow {
   return { report, service, confidence: 1, basis: 'dns', application: 'acme', applicationBasis: 'dns' };
@@ -36,7 +38,7 @@ function figureOf<Kind extends Figure['kind']>(page: Page, title: string, kind: 
 }
 
 it("shows a long flow's burst when it came", async () => {
-  const traffic = new Traffic(false);
+  const traffic = new Traffic(CATALOG, false);
   const steady = Array.from({ length: 1000 }, (_, index) => index / 10);
   const burst = Array.from({ length: 500 }, (_, index) => 70.2 + index / 1000);
   traffic.add([
@@ -57,7 +59,7 @@ it("shows a long flow's burst when it came", async () => {
 });
 
 it('counts up and down from the home, whichever end is the client', async () => {
-  const traffic = new Traffic(false);
+  const traffic = new Traffic(CATALOG, false);
   traffic.add([labelled({ ...(await reportOf([0])), clientIsHome: false }, WEB)]);
   const [row] = figureOf(trafficPage(traffic, '', []), 'Devices', 'table').rows;
   expect(row.slice(0, 4)).toEqual(['203.0.113.9', 1, 1028, 0]);
@@ -66,7 +68,7 @@ it('counts up and down from the home, whichever end is the client', async () => 
 it('says nothing that tells a sensitive service, unless asked to', async () => {
   const flow = labelled({ ...(await reportOf([0])), serverName: 'door.example' }, LOCK);
   const telling = (namesSensitive: boolean) => {
-    const traffic = new Traffic(namesSensitive);
+    const traffic = new Traffic(CATALOG, namesSensitive);
     traffic.add([flow]);
     const text = JSON.stringify(trafficPage(traffic, '', []));
     return ['lock', 'acme', 'home-automation', 'door.example', '203.0.113.9', '8883'].filter((word) =>
@@ -77,9 +79,33 @@ it('says nothing that tells a sensitive service, unless asked to', async () => {
   expect(telling(true)).toHaveLength(6);
 });
 
+it("hides a sensitive service's server in flows of other labels too", async () => {
+  const report = await reportOf([0]);
+  const serversOf = (...flows: LabelledFlow[]) => {
+    const traffic = new Traffic(CATALOG, false);
+    traffic.add(flows);
+    return figureOf(trafficPage(traffic, '', []), 'Flows', 'table').rows.flatMap((row) => [row[3], row[7]]);
+  };
+  expect(serversOf(labelled(report, WEB))).toEqual([null, '203.0.113.9']);
+  expect(serversOf(labelled({ ...report, serverName: 'ping.door.example' }, WEB))).toEqual([null, null]);
+  expect(serversOf(labelled(report, WEB), labelled(report, LOCK))).toEqual([null, null, null, null]);
+});
+
+it('adds up the quality of flows that measured different things', async () => {
+  const report = await reportOf([0]);
+  const [roundTrips, jitter] = [
+    [4, 0, 8000, 0, 4, 0, 8000],
+    Object.assign(Array(17).fill(0), { 8: 100, 14: 1, 16: 3000 }),
+  ];
+  const traffic = new Traffic(CATALOG, false);
+  traffic.add([roundTrips, jitter].map((quality) => labelled({ ...report, quality }, WEB)));
+  const [row] = figureOf(trafficPage(traffic, '', []), 'Quality', 'table').rows;
+  expect(row.slice(1, 5)).toMatchObject([{ value: 2 }, { value: 3 }, { value: 0 }, 2]);
+});
+
 it('stays under 5 MB with the longest names and too many devices, and keeps the totals and the largest', async () => {
   const report = await reportOf([0]);
-  const traffic = new Traffic(false);
+  const traffic = new Traffic(CATALOG, false);
   const count = MAX_DEVICES + 1000;
   for (let index = 1; index <= count; index++) {
     const own = {

@@ -1,7 +1,7 @@
-import { disclosedLabel, type Service, UNKNOWN_SERVICE } from '@flowsieve/catalog';
+import { type Catalog, disclosedLabel, type Service, UNKNOWN_SERVICE } from '@flowsieve/catalog';
 import type { Basis, LabelledFlow } from '@flowsieve/models';
 import { formatAddress } from '@flowsieve/packets';
-import { judgeQuality, QUALITY_LENGTH } from '@flowsieve/quality';
+import { QualityTotals } from '@flowsieve/quality';
 import { Devices } from './devices.ts';
 import { FlowSlices } from './flow-slices.ts';
 import { Largest } from './largest.ts';
@@ -16,10 +16,7 @@ export class ServiceTraffic extends Usage {
   /** Null for unknown traffic, and for sensitive services under their common name. */
   readonly service: Service | null;
   readonly applications = new Map<string | null, Usage>();
-  /** Of all its flows together. */
-  readonly quality = new Array<number>(QUALITY_LENGTH).fill(0);
-  /** Flows that met its needs, and those that did not, by where the trouble was. */
-  readonly verdicts = { good: 0, home: 0, network: 0 };
+  readonly quality = new QualityTotals();
 
   constructor(name: string, service: Service | null) {
     super();
@@ -30,6 +27,7 @@ export class ServiceTraffic extends Usage {
 
 /** Sums up any number of flows in bounded memory. */
 export class Traffic {
+  readonly catalog: Catalog;
   readonly namesSensitive: boolean;
   readonly total = new Usage();
   readonly services = new Map<string, ServiceTraffic>();
@@ -42,7 +40,8 @@ export class Traffic {
   startMs = Infinity;
   endMs = -Infinity;
 
-  constructor(namesSensitive: boolean) {
+  constructor(catalog: Catalog, namesSensitive: boolean) {
+    this.catalog = catalog;
     this.namesSensitive = namesSensitive;
   }
 
@@ -69,11 +68,7 @@ export class Traffic {
     this.largestFlows.add(flow, usage.bytes);
     this.startMs = Math.min(this.startMs, report.start / 1000);
     this.endMs = Math.max(this.endMs, report.end / 1000);
-
-    if (!report.quality) return;
-    for (let index = 0; index < QUALITY_LENGTH; index++) own.quality[index] += report.quality[index];
-    const judgement = flow.service && judgeQuality(report.quality, flow.service.needs);
-    if (judgement) own.verdicts[judgement.poorSide ?? 'good']++;
+    if (report.quality && flow.service) own.quality.add(report.quality, flow.service.needs);
   }
 }
 

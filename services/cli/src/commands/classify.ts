@@ -3,10 +3,10 @@ import { FlowsieveError } from '@flowsieve/errors';
 import type { FlowFormat } from '@flowsieve/export';
 import { CaptureFlows, CapturePackets } from '@flowsieve/flows';
 import { Traffic, trafficPage } from '@flowsieve/html-report';
+import { tuneForLongRun } from '@flowsieve/runtime/v8-settings';
 import { forEachCapture, type ReadCapture, sizeOfFiles } from '../capture-inputs.ts';
 import { openOutput } from '../classify/flow-output.ts';
 import { openThreadedOutput } from '../classify/threaded-output.ts';
-import { tuneForLongRun } from '../classify/v8-settings.ts';
 import { type ExportOptions, openExports } from '../flow-exports.ts';
 import { loadKnowledge } from '../labelling.ts';
 import { type LiveInputOptions, readInterface } from '../live-input.ts';
@@ -38,7 +38,7 @@ export async function classify(paths: string[], options: ClassifyOptions): Promi
     throw new FlowsieveError('bad-usage', '--packets needs --models from `flowsieve train --representation bytes`');
   }
   const exports = await openExports(options, catalog);
-  const traffic = options.report === undefined ? undefined : new Traffic(options.nameSensitive ?? false);
+  const traffic = options.report === undefined ? undefined : new Traffic(catalog, options.nameSensitive ?? false);
   const storedBytes = await sizeOfFiles(paths);
   const reader = options.packets
     ? new CapturePackets()
