@@ -3,8 +3,8 @@ import { readdirSync } from 'node:fs';
 /** In the direction of the data. A library imports only from the layers above its own. */
 const LAYERS = [
   ['errors', 'proto'],
-  ['native', 'sheets', 'packets', 'bus', 'database', 'rpc', 'workloads', 'dashboards'],
-  ['live', 'catalog'],
+  ['native', 'sheets', 'packets', 'bus', 'database', 'workloads', 'dashboards'],
+  ['live', 'catalog', 'rpc'],
   ['inspect', 'quality'],
   ['flows'],
   ['models'],

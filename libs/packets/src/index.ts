@@ -32,4 +32,5 @@ export {
 } from './decode/packet.ts';
 export { announcedSegmentSize, payloadSequence, TCP_MIN_BYTES } from './decode/transport.ts';
 export { isIpv4Header, readDscp, writeDscp } from './dscp-field.ts';
+export { type HostPort, parseHostPort } from './host-port.ts';
 export { PrefixTable } from './prefix-table.ts';

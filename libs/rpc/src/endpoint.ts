@@ -1,30 +1,22 @@
 import { BlockList, isIP } from 'node:net';
 import { FlowsieveError } from '@flowsieve/errors';
+import { type HostPort, parseHostPort } from '@flowsieve/packets';
 
-export interface Endpoint {
-  host: string;
-  port: number;
-}
-
-const MAX_PORT = 65_535;
 const LOOPBACK = new BlockList();
 LOOPBACK.addSubnet('127.0.0.0', 8);
 LOOPBACK.addAddress('::1', 'ipv6');
 
-/** Reads `host:port` or `[IPv6]:port`. */
-export function parseEndpoint(text: string): Endpoint {
-  const [, bracketed, plain, port] = /^(?:\[([\da-f:.]+)\]|([\w.-]+)):(\d{1,5})$/i.exec(text.trim()) ?? [];
-  if (!port || Number(port) > MAX_PORT) {
-    throw new FlowsieveError('bad-usage', `"${text}" is not an address like 127.0.0.1:7400 or [::1]:7400`);
-  }
-  return { host: bracketed || plain, port: Number(port) };
+export function parseEndpoint(text: string): HostPort {
+  const endpoint = parseHostPort(text.trim());
+  if (endpoint) return endpoint;
+  throw new FlowsieveError('bad-usage', `"${text}" is not an address like 127.0.0.1:7400 or [::1]:7400`);
 }
 
-export function formatEndpoint({ host, port }: Endpoint): string {
+export function formatEndpoint({ host, port }: HostPort): string {
   return `${isIP(host) === 6 ? `[${host}]` : host}:${port}`;
 }
 
-export function isLoopback({ host }: Endpoint): boolean {
+export function isLoopback({ host }: HostPort): boolean {
   return isIP(host) === 0
     ? host.toLowerCase() === 'localhost'
     : LOOPBACK.check(host, isIP(host) === 6 ? 'ipv6' : 'ipv4');

@@ -1,3 +1,3 @@
 export { type Calls, RpcClient } from './client.ts';
-export { type Endpoint, formatEndpoint, isLoopback, parseEndpoint } from './endpoint.ts';
+export { formatEndpoint, isLoopback, parseEndpoint } from './endpoint.ts';
 export { parseTokens, type Role, ROLES, Tokens } from './tokens.ts';

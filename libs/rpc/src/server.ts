@@ -1,13 +1,14 @@
 import { once } from 'node:events';
 import { promisify } from 'node:util';
 import { FlowsieveError } from '@flowsieve/errors';
+import type { HostPort } from '@flowsieve/packets';
 import { FILE_DESCRIPTORS_BASE64 } from '@flowsieve/proto/descriptors';
 import * as grpc from '@grpc/grpc-js';
 import type { PackageDefinition } from '@grpc/proto-loader';
 import { ReflectionService } from '@grpc/reflection';
 import { HealthImplementation } from 'grpc-health-check';
 import type { Target } from './client.ts';
-import { type Endpoint, formatEndpoint, isLoopback } from './endpoint.ts';
+import { formatEndpoint, isLoopback } from './endpoint.ts';
 import { Gatekeeper, type Refusal } from './gatekeeper.ts';
 import type { Definition, Method, RequestOf, ResponseOf } from './method.ts';
 import { CHANNEL_OPTIONS, STATUS_OF } from './statuses.ts';
@@ -33,7 +34,7 @@ export type Handlers<Service extends Definition> = {
 };
 
 export interface ServerOptions {
-  listen: Endpoint;
+  listen: HostPort;
   tokens?: Tokens;
   /** Read again from time to time, so that a renewed certificate needs no restart. */
   tls?: { certificateFile: string; privateKeyFile: string };

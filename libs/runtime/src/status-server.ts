@@ -2,14 +2,15 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { FlowsieveError } from '@flowsieve/errors';
-import { type Endpoint, formatEndpoint, isLoopback, type Tokens } from '@flowsieve/rpc';
+import type { HostPort } from '@flowsieve/packets';
+import { formatEndpoint, isLoopback, type Tokens } from '@flowsieve/rpc';
 import type { Lifecycle } from './host.ts';
 
 type Answer = [status: number, body: string, contentType?: string];
 
 /** Serves /livez, /readyz and /metrics. Only the last needs a token, since a kubelet has none. */
 export async function startStatusServer(
-  listen: Endpoint,
+  listen: HostPort,
   tokens: Tokens | undefined,
   lifecycle: Lifecycle,
 ): Promise<{ server: Server; address: string }> {

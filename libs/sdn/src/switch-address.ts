@@ -1,20 +1,18 @@
+import { type HostPort, parseHostPort } from '@flowsieve/packets';
+
 export interface SwitchAssignment {
   /** A subscriber, or a scope and with it every subscriber under it. */
   subscriber: string;
   /** As Open vSwitch writes it: `tcp:HOST:PORT`, `ssl:HOST:PORT` or `unix:PATH`. */
   target: string;
-  address: { path: string } | { host: string; port: number };
+  address: { path: string } | HostPort;
   isTls: boolean;
 }
 
-const ASSIGNMENT = /^(.+)=(unix:(.+)|(tcp|ssl):(?:\[([\da-fA-F:.]+)\]|([\w.-]+)):(\d{1,5}))$/;
-
 /** Reads `SUBSCRIBER=TARGET`. */
 export function parseAssignment(text: string): SwitchAssignment | undefined {
-  const parts = ASSIGNMENT.exec(text);
-  if (!parts) return undefined;
-  const [, subscriber, target, path, scheme, ipv6, host, port] = parts;
-  if (!path && (Number(port) < 1 || Number(port) > 0xffff)) return undefined;
-  const address = path ? { path } : { host: ipv6 || host, port: Number(port) };
-  return { subscriber, target, address, isTls: scheme === 'ssl' };
+  const [, subscriber, target, scheme, place] = /^(.+)=((unix|tcp|ssl):(.+))$/.exec(text) ?? [];
+  if (scheme === 'unix') return { subscriber, target, address: { path: place }, isTls: false };
+  const address = place ? parseHostPort(place) : undefined;
+  return address?.port ? { subscriber, target, address, isTls: scheme === 'ssl' } : undefined;
 }
