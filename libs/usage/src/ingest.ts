@@ -1,7 +1,7 @@
 import type { Database } from '@flowsieve/database';
 import type { LabelledFlow } from '@flowsieve/models';
 import { OptOuts } from './opt-outs.ts';
-import { listOptOuts } from './privacy.ts';
+import { optOutsOf } from './privacy.ts';
 import { type BootId, bootName, lockBoots, type ProbeBoot, saveBoots } from './probe-boots.ts';
 import { lock } from './sql.ts';
 import { MAX_COUNT, Tally, type TallyRules } from './tally.ts';
@@ -17,7 +17,7 @@ export interface UsageBatch extends BootId {
 export function ingest(database: Database, batches: readonly UsageBatch[], rules: TallyRules): Promise<Tally> {
   return database.transaction(async (transaction) => {
     await lock(transaction, 'ingest', true);
-    const optOuts = new OptOuts(await listOptOuts(transaction));
+    const optOuts = new OptOuts(await optOutsOf(transaction, subscribersIn(batches)));
     const boots = await lockBoots(transaction, batches);
     const tally = new Tally(rules);
     for (const batch of batches) count(batch, boots.get(bootName(batch)) as ProbeBoot, optOuts, tally);
@@ -25,6 +25,15 @@ export function ingest(database: Database, batches: readonly UsageBatch[], rules
     for (const entries of [tally.usage, tally.quality, tally.loss]) await entries.append(transaction);
     return tally;
   });
+}
+
+function subscribersIn(batches: readonly UsageBatch[]): Set<string> {
+  const subscribers = new Set<string>();
+  for (const { scope, flows } of batches) {
+    subscribers.add(scope);
+    for (const { report } of flows) subscribers.add(report.subscriber ?? scope);
+  }
+  return subscribers;
 }
 
 function count(batch: UsageBatch, boot: ProbeBoot, optOuts: OptOuts, tally: Tally): void {

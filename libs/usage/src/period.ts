@@ -51,6 +51,14 @@ export async function calendarOf(database: Queryable, timeZone: string): Promise
   return { timeZone, hourOffsetSeconds: start % HOUR_SECONDS };
 }
 
+/** Another zone's hours, days and months can be summed only if no stored hour lies across their ends. */
+export async function checkSameHours(database: Queryable, calendar: Calendar, timeZone: string): Promise<void> {
+  if (timeZone === calendar.timeZone) return;
+  if ((await calendarOf(database, timeZone)).hourOffsetSeconds === calendar.hourOffsetSeconds) return;
+  const cause = `usage is kept by the hours of ${calendar.timeZone}, and those of ${timeZone} begin at another minute`;
+  throw new FlowsieveError('bad-usage', cause);
+}
+
 /** The database does all zone arithmetic, so that one set of zone rules decides both the rollups and the periods. */
 export async function resolvePeriod(database: Queryable, calendar: Calendar, asked?: Period): Promise<ResolvedPeriod> {
   const stated = {

@@ -2,6 +2,7 @@ import type { Database, Queryable } from '@flowsieve/database';
 import { FlowsieveError } from '@flowsieve/errors';
 import type { OptOut, SetOptOutResponse } from '@flowsieve/proto/usage';
 import { type Ledger, LEDGERS } from './ledgers.ts';
+import { scopeOf } from './opt-outs.ts';
 import { isUnder, lock, sumsOf } from './sql.ts';
 
 /** Takes a scope with any name that a probe can send, so that each can be erased. */
@@ -12,9 +13,25 @@ export function checkSubscriber(subscriber: string): void {
   throw new FlowsieveError('bad-usage', 'a subscriber has 1 to 256 characters, and no control characters');
 }
 
-export async function listOptOuts(database: Queryable): Promise<OptOut[]> {
+export function listOptOuts(database: Queryable): Promise<OptOut[]> {
+  return selectOptOuts(database, 'true', []);
+}
+
+/** Those that can withhold the traffic of these subscribers. */
+export function optOutsOf(database: Queryable, subscribers: ReadonlySet<string>): Promise<OptOut[]> {
+  const names = new Set([...subscribers].flatMap((name) => [name, scopeOf(name)]));
+  return selectOptOuts(database, 'subscriber = any($1::text[])', [[...names]]);
+}
+
+/** Those of a subscriber and its scope, or of a scope and all under it. */
+export function optOutsAround(database: Queryable, subscriber: string): Promise<OptOut[]> {
+  return selectOptOuts(database, `subscriber = $2 or ${isUnder('$1')}`, [subscriber, scopeOf(subscriber)]);
+}
+
+async function selectOptOuts(database: Queryable, condition: string, values: unknown[]): Promise<OptOut[]> {
   const rows = await database.query<{ subscriber: string; until: Date | null }>(
-    'select subscriber, until from opt_outs order by subscriber',
+    `select subscriber, until from opt_outs where ${condition} order by subscriber`,
+    values,
   );
   return rows.map(({ subscriber, until }) => ({ subscriber, until: until ?? undefined }));
 }

@@ -94,10 +94,16 @@ export function setTimeZone(database: Database, timeZone: string): Promise<void>
         await transaction.execute(`delete from ${rollup.table}; ${addTo(ledger, rollup, hourly)}`);
       }
     }
+    // Each month takes over the age of the nearest old one, or it would be kept for a whole retention again.
+    const month = startOf('month', 'start', TIME_ZONE);
     await transaction.execute(
-      `delete from usage_months;
-       insert into usage_months select start from usage_monthly
-       union select ${startOf('month', 'start', TIME_ZONE)} from loss_hourly`,
+      `insert into usage_months
+       select months.start, coalesce(
+         (select first_stored from usage_months old order by abs(extract(epoch from old.start - months.start)) limit 1),
+         now())
+       from (select start from usage_monthly union select ${month} from loss_hourly) as months
+       on conflict do nothing;
+       delete from usage_months where start <> ${month}`,
     );
   });
 }
@@ -110,7 +116,8 @@ export function expire(database: Database, retentionMonths: number): Promise<boo
   return database.transaction(async (transaction) => {
     await lock(transaction, 'upkeep');
     const cutoff = 'now() - make_interval(months => $1)';
-    await transaction.query(`delete from probe_boots where last_stored < ${cutoff}`, [retentionMonths]);
+    // They must outlast their month's usage, or a replay would count twice.
+    await transaction.query(`delete from probe_boots where last_stored < ${cutoff}`, [retentionMonths + 1]);
     await transaction.query(`delete from opt_outs where until < ${cutoff}`, [retentionMonths]);
     const next = startOf('month', 'start', TIME_ZONE, 1);
     const months = await transaction.query<{ start: Date; next: Date }>(

@@ -3,7 +3,7 @@ import { FlowsieveError } from '@flowsieve/errors';
 import type { QueryUsageRequest, UsageRow } from '@flowsieve/proto/usage';
 import { ledgerRows, queryAtMost } from './ledger-rows.ts';
 import { Evidence, type Grain, USAGE } from './ledgers.ts';
-import type { Calendar, ResolvedPeriod } from './period.ts';
+import { type Calendar, checkSameHours, type ResolvedPeriod } from './period.ts';
 import { Parameters, sumsOf } from './sql.ts';
 
 /** About 200 MB in the exporter. */
@@ -27,6 +27,7 @@ export async function queryUsage(
 ): Promise<UsageRow[]> {
   const { dimensions, grain } = parseGroups(groupBy);
   const { timeZone } = period.stated;
+  if (grain) await checkSameHours(transaction, calendar, timeZone);
   const parameters = new Parameters();
   // Another zone's days are summed from hours.
   const coarsest = grain && timeZone !== calendar.timeZone ? 'hour' : (grain ?? 'month');

@@ -135,6 +135,7 @@ it.each(['UTC', 'America/New_York'])('answers any period in any zone from rollup
 
 it('bills by the half hours of India, and says so where the stored hours cannot', async () => {
   await expect(rows([], '2025-03', '2025-04', 'Asia/Kolkata')).rejects.toThrow('kept by the hours of UTC');
+  await expect(rows(['day'], '', '', 'Asia/Kolkata')).rejects.toThrow('begin at another minute');
   store = await UsageStore.open(database, { ...STORE_OPTIONS, billingTimeZone: 'Asia/Kolkata' });
   await store.ingest([batch(['18:20', '18:40'].map((time) => flow({ countedFrom: at(`2025-03-31T${time}Z`) })))]);
   await store.keepUp();
@@ -204,6 +205,12 @@ it('stores nothing from an opt-out, even if it arrives after the end', async () 
   expect(await provedDown()).toBe(2000);
 });
 
+it("notes in a scope's statement that a subscriber under it has opted out", async () => {
+  await store.setOptOut({ subscriber: 'isp/ann', optedOut: true });
+  const noted = async (subscriber: string) => (await store.statement({ subscriber })).optOut?.subscriber;
+  expect([await noted('isp'), await noted('isp/bob'), await noted('is')]).toEqual(['isp/ann', undefined, undefined]);
+});
+
 it('erases one subscriber everywhere, and a replay brings nothing back', async () => {
   const ann = flow({ quality: lossy(0) }, { application: 'rare' });
   await store.ingest([batch([ann, flow({ subscriber: 'isp/ann/e' })])]);
@@ -228,7 +235,7 @@ it('empties every table after the retention, which for an old capture runs from 
 
   await database.execute(`
     update usage_months set first_stored = now() - interval '32 days';
-    update probe_boots set last_stored = now() - interval '32 days';
+    update probe_boots set last_stored = now() - interval '63 days';
     update opt_outs set until = until - interval '32 days'`);
   await store.ingest([batch([flow({ countedFrom: Date.now() * 1000 })], 0, { boot: 'new' })]);
   while (await store.keepUp());
@@ -236,4 +243,18 @@ it('empties every table after the retention, which for an old capture runs from 
   expect(await provedDown()).toBe(1000);
   expect(await database.query('select boot from probe_boots')).toEqual([{ boot: 'new' }]);
   expect(await store.optOuts()).toEqual([{ subscriber: 'out', until: undefined }]);
+});
+
+it('keeps no month longer for a change of zone, and counts no replay while its month is kept', async () => {
+  const options = { ...STORE_OPTIONS, usageRetentionMonths: 1 };
+  const recent = batch([flow({ countedFrom: Date.now() * 1000 })], 0, { boot: 'recent' });
+  await store.ingest([batch([flow()]), recent]);
+  await store.keepUp();
+  await database.execute(`
+    update usage_months set first_stored = now() - interval '32 days';
+    update probe_boots set last_stored = now() - interval '32 days'`);
+  store = await UsageStore.open(database, { ...options, billingTimeZone: 'America/New_York' });
+  while (await store.keepUp());
+  expect((await store.ingest([recent])).reports).toMatchObject({ stored: 0, duplicate: 1 });
+  expect(await provedDown()).toBe(1000);
 });

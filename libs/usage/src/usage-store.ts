@@ -4,9 +4,8 @@ import { ingest, type UsageBatch } from './ingest.ts';
 import { beginReading } from './ledger-rows.ts';
 import { queryLoss } from './loss-query.ts';
 import { MIGRATIONS } from './migrations.ts';
-import { scopeOf } from './opt-outs.ts';
 import { type Calendar, calendarOf, checkTimeZone, type ResolvedPeriod, resolvePeriod } from './period.ts';
-import { checkSubscriber, eraseSubscriber, listOptOuts, setOptOut } from './privacy.ts';
+import { checkSubscriber, eraseSubscriber, listOptOuts, optOutsAround, setOptOut } from './privacy.ts';
 import { queryQuality } from './quality-query.ts';
 import type { Tally } from './tally.ts';
 import { expire, Folder, reclaim, setTimeZone } from './upkeep.ts';
@@ -64,9 +63,8 @@ export class UsageStore {
     return this.read(request, async (transaction, period, calendar) => {
       const by = (...groupBy: string[]): Promise<api.UsageRow[]> =>
         queryUsage(transaction, calendar, period, { groupBy, subscriber, services: [], limit: 0 });
-      const optOuts = (await listOptOuts(transaction)).filter(
-        ({ subscriber: name, until }) =>
-          [subscriber, scopeOf(subscriber)].includes(name) && (!until || until.getTime() / 1000 > period.whole.hour[0]),
+      const optOuts = (await optOutsAround(transaction, subscriber)).filter(
+        ({ until }) => !until || until.getTime() / 1000 > period.whole.hour[0],
       );
       return {
         subscriber,

@@ -5,7 +5,8 @@ import type { RpcClient } from '@flowsieve/rpc';
 import type { Host } from '@flowsieve/runtime';
 import type { Feed } from '@flowsieve/serving';
 import { FlowsieveError } from '@flowsieve/errors';
-import { followOptOuts, type OptOuts } from '@flowsieve/usage/opt-outs';
+import { followOptOuts } from '@flowsieve/usage/follow-opt-outs';
+import type { OptOuts } from '@flowsieve/usage/opt-outs';
 import { topicOf } from './fan-out.ts';
 import { checkFilter, Watcher } from './watcher.ts';
 

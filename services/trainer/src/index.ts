@@ -5,7 +5,7 @@ import type { ModelSet } from '@flowsieve/models';
 import { TrainerServiceService } from '@flowsieve/proto/trainer';
 import { consumeLabelled } from '@flowsieve/reports';
 import { defineService, type Host } from '@flowsieve/runtime';
-import { followOptOuts } from '@flowsieve/usage/opt-outs';
+import { followOptOuts } from '@flowsieve/usage/follow-opt-outs';
 import pLimit from 'p-limit';
 import { trainerApi } from './api.ts';
 import { Groups } from './groups.ts';

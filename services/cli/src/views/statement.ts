@@ -106,7 +106,7 @@ export function caveats({ losses, optOut }: Statement): string[] {
   });
   if (!optOut) return lost;
   const withheld = optOut.until
-    ? `traffic before ${optOut.until.toISOString()} may have been withheld or erased`
-    : 'the subscriber has opted out, so later traffic is not counted';
+    ? `traffic of ${optOut.subscriber} before ${optOut.until.toISOString()} may have been withheld or erased`
+    : `${optOut.subscriber} has opted out, so its later traffic is not counted`;
   return [withheld, ...lost];
 }
