@@ -2,7 +2,8 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createWriteStream, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Conversation, pcap, spaced } from '@flowsieve/packets/testing';
+import { listenForDatagrams } from '@flowsieve/flow-export/testing';
+import { bytes, Conversation, pcap, spaced, u16 } from '@flowsieve/packets/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { classify, FLOWSIEVE, flowsieve, output, ROOT, SAMPLE, scratchFolder } from './cli.ts';
 import { ServiceProcess } from './servers/service.ts';
@@ -48,6 +49,19 @@ test('up counts a file as classify does, once, and keeps it across a restart', a
   expect(usage(second, 'service')).toEqual(expected);
   expect(await second.metric('flowsieve_model_checks_total')).toBeGreaterThan(5);
   expect(await second.stop()).toBe(0);
+});
+
+test('up sends a collector all of a file, however low the rate', async () => {
+  const { target, datagrams, close } = await listenForDatagrams();
+  onTestFinished(close);
+  const flags = [`--state-dir=${scratchFolder()}`, `--file=${join(ROOT, SAMPLE)}`, `--netflow=${target}`];
+  const service = await up(...flags, '--export-rate=4', '--once');
+  expect(await service.ended).toBe(0);
+  const sent = Buffer.concat(datagrams);
+  const pairs = classify([SAMPLE]).map(({ client_port, server_port }) => bytes(u16(client_port), u16(server_port)));
+  expect(pairs.filter((ports) => !sent.includes(ports))).toEqual([]);
+  // More than a stop's 2 seconds would have sent.
+  expect(datagrams.length).toBeGreaterThan(12);
 });
 
 test('watch shows a pipe’s verdicts under the subscribers of a file that changes', async () => {

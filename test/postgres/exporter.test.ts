@@ -3,7 +3,7 @@ import { UsageServiceService } from '@flowsieve/proto/usage';
 import { Tokens } from '@flowsieve/rpc';
 import { RpcClient } from '@flowsieve/rpc/client';
 import { flow, query, service } from '@flowsieve/usage/testing';
-import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { labelledMessages, startExporter } from '../servers/exporter.ts';
 import { freePort } from '../servers/free-port.ts';
 import { type PostgresServer, startPostgres } from '../servers/postgres.ts';
@@ -101,7 +101,11 @@ it('stores while its collector and switch are down, and takes verdicts while its
     { kind: 'periodic', endReason: null },
     { service: { ...service('calls'), dscp: 34 } },
   );
-  await exporter.bus.produce(labelledMessages([call]));
+  vi.setSystemTime(Date.now() - 600_000);
+  const old = labelledMessages([{ ...call, report: { ...call.report, kind: 'early', sequence: null, clientPort: 7 } }]);
+  vi.useRealTimers();
+  await exporter.bus.produce([...old, ...labelledMessages([call])]);
+  await expect.poll(() => metric('sdn_stale_batches_total'), PATIENCE).toBe(1);
   await expect.poll(() => metric('sdn_rules'), PATIENCE).toBe(2);
   await expect(callsAs().getStatement({ subscriber: 'isp/ann' })).rejects.toMatchObject({ code: 'unavailable' });
   await postgres.resume();

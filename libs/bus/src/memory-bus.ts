@@ -96,6 +96,16 @@ export class MemoryBus implements Bus {
     return Promise.resolve(queue ? queue.messages.length + queue.inHand : 0);
   }
 
+  /** Waits until every running consumer has handled all that there is. */
+  async settled(): Promise<void> {
+    for (;;) {
+      const queues = [...this.queues.values()].flatMap((groups) => [...groups.values()]);
+      const busy = queues.find(({ members, messages, inHand }) => members > 0 && messages.length + inHand > 0);
+      if (!busy) return;
+      await once(busy, 'change');
+    }
+  }
+
   close(): Promise<void> {
     return Promise.resolve();
   }
@@ -139,6 +149,7 @@ async function deliver(queue: Queue, handler: Handler, stopping: AbortSignal, lo
       return;
     } finally {
       queue.inHand -= batch.length;
+      queue.emit('change');
     }
   }
 }

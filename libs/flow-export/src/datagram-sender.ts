@@ -10,6 +10,8 @@ export const MAX_DATAGRAM_BYTES = 1392;
 const MAX_WAITING_DATAGRAMS = 16_384;
 /** After a pause, this much of a second's datagrams may leave at once. */
 const BURST_SECONDS = 0.01;
+/** A collector with Linux's default socket buffer holds some 90, so bursts stay below that while the queue has room. */
+const GENTLE_BURST = 32;
 /** How often a collector that fails is looked up again, since it may have moved. */
 const RETRY_MILLISECONDS = 2000;
 /** Time for the last datagram's refusal to come back over a local network. */
@@ -29,6 +31,7 @@ export class ExportCounters {
 export class DatagramSender {
   readonly counters = new ExportCounters();
   readonly collector: Collector;
+  onError: (() => void) | undefined;
   private readonly datagramsPerSecond: number;
   private readonly waiting: { bytes: Buffer; records: number }[] = [];
   private socket: Socket | undefined;
@@ -78,14 +81,13 @@ export class DatagramSender {
     this.paceTimer ??= setTimeout(this.sendDue, 0);
   }
 
-  /** Waits until all that was added has left, or for this long. */
-  async drain(milliseconds: number = Infinity): Promise<void> {
-    const deadline = performance.now() + milliseconds;
-    while (this.waiting.length + this.inFlight > 0 && performance.now() < deadline) await sleep(1);
+  /** Waits until all that was added has left, or until `signal` aborts. */
+  async drain(signal?: AbortSignal): Promise<void> {
+    while (this.waiting.length + this.inFlight > 0 && !signal?.aborted) await sleep(1);
   }
 
   async stop(milliseconds: number): Promise<void> {
-    await this.drain(milliseconds);
+    await this.drain(AbortSignal.timeout(milliseconds));
     for (const { records } of this.waiting.splice(0)) this.counters.droppedRecords += records;
     await sleep(LAST_WORD_MILLISECONDS);
     this.isStopped = true;
@@ -98,7 +100,7 @@ export class DatagramSender {
     const { counters, datagramsPerSecond } = this;
     const now = performance.now();
     const earned = ((now - this.creditedAt) / 1000) * datagramsPerSecond;
-    this.credit = Math.min(this.credit + earned, 1 + BURST_SECONDS * datagramsPerSecond);
+    this.credit = Math.min(this.credit + earned, this.largestBurst());
     this.creditedAt = now;
     for (const { bytes, records } of this.waiting.splice(0, Math.floor(this.credit))) {
       this.credit--;
@@ -117,9 +119,16 @@ export class DatagramSender {
     this.paceTimer = this.waiting.length > 0 ? setTimeout(this.sendDue, 1) : undefined;
   };
 
+  private largestBurst(): number {
+    const most = 1 + BURST_SECONDS * this.datagramsPerSecond;
+    const gentle = Math.max(GENTLE_BURST, this.datagramsPerSecond / 1000);
+    return this.waiting.length > MAX_WAITING_DATAGRAMS / 2 ? most : Math.min(most, gentle);
+  }
+
   private readonly fail = (error: NodeJS.ErrnoException): void => {
     this.counters.errors++;
     this.counters.lastError = error.code === 'ECONNREFUSED' ? 'nothing listens on that port' : error.message;
+    this.onError?.();
     if (this.isStopped) return;
     this.retryTimer ??= setTimeout(() => {
       this.retryTimer = undefined;

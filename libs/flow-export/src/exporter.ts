@@ -15,6 +15,7 @@ const STOP_MILLISECONDS = 2000;
 /** What the exporters share: a sender for each collector. */
 export abstract class Exporter {
   readonly collectors: CollectorStatus[] = [];
+  onError: ((collector: CollectorStatus) => void) | undefined;
   protected readonly senders: DatagramSender[] = [];
 
   /** Never fails: a collector that cannot be reached shows in its counters, and is tried again. */
@@ -23,8 +24,8 @@ export abstract class Exporter {
   }
 
   /** Waits until the queues are empty. For callers that would rather be slowed than drop records. */
-  async drain(): Promise<void> {
-    await Promise.all(this.senders.map((sender) => sender.drain()));
+  async drain(signal?: AbortSignal): Promise<void> {
+    await Promise.all(this.senders.map((sender) => sender.drain(signal)));
   }
 
   async stop(): Promise<void> {
@@ -33,7 +34,9 @@ export abstract class Exporter {
 
   protected addSender(protocol: ExportProtocol, sender: DatagramSender): DatagramSender {
     this.senders.push(sender);
-    this.collectors.push({ protocol, collector: sender.collector.name, counters: sender.counters });
+    const status = { protocol, collector: sender.collector.name, counters: sender.counters };
+    this.collectors.push(status);
+    sender.onError = () => this.onError?.(status);
     return sender;
   }
 }

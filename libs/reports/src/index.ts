@@ -3,7 +3,7 @@ export { resendDeadLetters } from './dead-letters.ts';
 export { withoutMatrices } from './encoded-reports.ts';
 export { type CarriedFlow, type FlowBatch, readLabelled, writeLabelled } from './labelled-batch.ts';
 export { Refusal } from './refusal.ts';
-export { type ProbeState, readReports, type ReceivedReports, ReportWriter } from './report-batch.ts';
+export { nowMicroseconds, type ProbeState, readReports, type ReceivedReports, ReportWriter } from './report-batch.ts';
 export { fromMessage, MATRIX_VERSION, NO_ADDRESS } from './report-codec.ts';
 export { SUBSCRIBER_NAME } from './report-limits.ts';
 export { Unsealer } from './sealing.ts';

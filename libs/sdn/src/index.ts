@@ -1,2 +1,3 @@
+export { HARD_SECONDS } from './managed-switch.ts';
 export { SdnController } from './sdn-controller.ts';
 export { sdnSettings } from './settings.ts';

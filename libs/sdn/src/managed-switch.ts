@@ -7,7 +7,7 @@ import type { SdnSettings } from './settings.ts';
 import { COOKIE, COOKIE_MASK, SwitchSession } from './switch-session.ts';
 
 /** Each report of a flow renews its rules, so none outlives a lost controller by more than this. */
-const HARD_SECONDS = 300;
+export const HARD_SECONDS = 300;
 const RULES_PER_FLOW = 2;
 const RECONNECT_MILLISECONDS = 1000;
 const CHECK_MILLISECONDS = 10_000;
@@ -42,6 +42,7 @@ export class ManagedSwitch {
   readonly counters = new SwitchCounters();
   private readonly settings: SdnSettings;
   private readonly dial: () => Socket;
+  private readonly onError: (cause: string) => void;
   /** Its lower half tells this process's rules from those of other replicas. */
   private readonly cookie = COOKIE | BigInt(randomInt(2 ** 32));
   private readonly flows = new Map<string, MarkedFlow>();
@@ -51,9 +52,10 @@ export class ManagedSwitch {
   private timer: NodeJS.Timeout | undefined;
   private isStopped = false;
 
-  constructor(settings: SdnSettings, dial: () => Socket) {
+  constructor(settings: SdnSettings, dial: () => Socket, onError: (cause: string) => void) {
     this.settings = settings;
     this.dial = dial;
+    this.onError = onError;
   }
 
   readonly start = (): void => {
@@ -169,5 +171,6 @@ export class ManagedSwitch {
   private readonly fail = (reason: string): void => {
     this.counters.errors++;
     this.counters.lastError = reason;
+    this.onError(reason);
   };
 }

@@ -19,6 +19,7 @@ export interface SwitchStatus {
 /** Turns service verdicts into OpenFlow rules. It connects out to each switch, and listens on nothing. */
 export class SdnController {
   readonly switches: SwitchStatus[] = [];
+  onError: ((target: string, cause: string) => void) | undefined;
   private readonly settings: SdnSettings;
   private readonly byTarget = new Map<string, ManagedSwitch>();
   private readonly bySubscriber = new Map<string, ManagedSwitch[]>();
@@ -34,7 +35,11 @@ export class SdnController {
       const { subscriber, target } = assignment;
       let managed = this.byTarget.get(target);
       if (!managed) {
-        managed = new ManagedSwitch(settings, () => this.dial(assignment));
+        managed = new ManagedSwitch(
+          settings,
+          () => this.dial(assignment),
+          (cause) => this.onError?.(target, cause),
+        );
         this.byTarget.set(target, managed);
         this.switches.push({ target, counters: managed.counters });
       }

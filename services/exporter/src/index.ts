@@ -55,7 +55,7 @@ export const exporter = defineService({
         );
         metrics.add(tally);
         // After the commit, so that a collector gets no report twice and none of a subscriber who has opted out.
-        toCollectors?.(tally.stored);
+        await toCollectors?.(tally.stored);
       },
     });
     if (hasSwitches) await programSwitches(given, resources, store, host);

@@ -17,6 +17,7 @@ export const settings = z.object({
     .describe("how long after its end a month's usage, quality and loss are deleted"),
   nameSensitive: z.boolean().default(false).describe('store and export sensitive services under their own names'),
   ...flowExportSettings,
+  exportWait: z.boolean().default(false).describe('hold usage back while --export-rate is too low, and drop no record'),
   ...sdnSettings,
 });
 

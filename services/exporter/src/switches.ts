@@ -1,12 +1,10 @@
-import { consumeLabelled } from '@flowsieve/reports';
+import { consumeLabelled, nowMicroseconds } from '@flowsieve/reports';
 import type { Given, Host } from '@flowsieve/runtime';
-import { SdnController } from '@flowsieve/sdn';
+import { HARD_SECONDS, SdnController } from '@flowsieve/sdn';
 import type { UsageStore } from '@flowsieve/usage';
-import { pollOptOuts } from '@flowsieve/usage/opt-outs';
+import { pollOptOuts } from '@flowsieve/usage/follow-opt-outs';
 import { addressedOnly } from './addressed.ts';
 import type { Settings } from './settings.ts';
-
-const WARNING_MILLISECONDS = 5000;
 
 /** Reads the labelled topic in a group of its own, so that a verdict never waits for the database. */
 export async function programSwitches(
@@ -16,17 +14,27 @@ export async function programSwitches(
   host: Host,
 ): Promise<void> {
   const controller = new SdnController(settings);
+  controller.onError = (target, cause) => {
+    host.warn('an OpenFlow switch failed', { target, cause });
+  };
   await controller.start();
   host.onStop(() => controller.stop());
   observe(controller, host);
   const optOuts = await pollOptOuts(() => store.optOuts(), host);
   const addressed = addressedOnly('switches', host);
+  const stale = host.metrics.counter('sdn_stale_batches_total', 'Batches of verdicts that were too old for rules');
   await consumeLabelled(bus, host, {
     name: 'sdn',
     clusterKey,
     addressKey,
     handle(batches) {
-      const flows = batches.flatMap((batch) => batch.flows);
+      // A backlog's flows have ended, and their rules would crowd out those of live ones.
+      const fresh = batches.filter(({ origin }) => nowMicroseconds() - origin.sentAt < HARD_SECONDS * 1e6);
+      if (fresh.length < batches.length) {
+        stale.inc(batches.length - fresh.length);
+        host.warn("old verdicts get no rules; if this goes on, check the stages' lag and the probes' clocks");
+      }
+      const flows = fresh.flatMap((batch) => batch.flows);
       controller.send(
         addressed(flows.filter(({ report }) => !optOuts.withholds(report.subscriber, report.countedFrom))),
       );
@@ -49,12 +57,4 @@ function observe({ switches }: SdnController, host: Host): void {
     sum('droppedVerdicts'),
   );
   metrics.counterOf('sdn_errors_total', 'Lost connections, and messages that a switch refused', sum('errors'));
-  const errorsSeen = switches.map(() => 0);
-  setInterval(() => {
-    switches.forEach(({ target, counters }, index) => {
-      if (counters.errors > errorsSeen[index])
-        host.warn('an OpenFlow switch failed', { target, cause: counters.lastError });
-      errorsSeen[index] = counters.errors;
-    });
-  }, WARNING_MILLISECONDS).unref();
 }

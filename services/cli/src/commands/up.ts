@@ -1,5 +1,6 @@
 import { stateDirectory } from '@flowsieve/capture';
 import { FlowsieveError } from '@flowsieve/errors';
+import { FILE_EXPORT_RATE } from '@flowsieve/flow-export/limits';
 import { processSettings, runProcess } from '@flowsieve/runtime';
 import type { Command } from 'commander';
 import * as z from 'zod';
@@ -21,6 +22,8 @@ const START_ORDER: ServiceName[] = [
 ];
 /** One site has few flows to learn from, and they cross no network here. */
 const DEFAULTS = { ...defaultAddresses('catalog'), sampleShare: 1 };
+/** A file comes faster than a collector can take it, and can wait. */
+const UNPACED_DEFAULTS = { exportWait: true, exportRate: FILE_EXPORT_RATE };
 /** These are not the user's to choose, since there is one of each service. */
 const FIXED = { everyService: true, service: undefined, probes: undefined };
 
@@ -28,6 +31,13 @@ const upSettings = z.object({
   once: z.boolean().default(false).describe('stop when the file is read and counted'),
   probeId: z.string().default('local').describe("the probe's id, which subscribers' names begin with"),
 });
+
+interface CaptureSettings {
+  file?: string;
+  interface?: string;
+  paced?: boolean;
+  stateDir?: string;
+}
 
 export async function defineUp(command: Command): Promise<void> {
   const services = await Promise.all(START_ORDER.map(loadService));
@@ -40,8 +50,9 @@ export async function defineUp(command: Command): Promise<void> {
 
   command.action(async () => {
     const { once, probeId } = readSettings(command, upSettings);
-    const given = schemas.map((schema) => readSettings(command, schema));
-    const capture = given[START_ORDER.indexOf('capture')] as { file?: string; interface?: string; stateDir?: string };
+    const capture = readSettings(command, schemas[START_ORDER.indexOf('capture')]) as CaptureSettings;
+    const defaults = capture.file && !capture.paced ? UNPACED_DEFAULTS : {};
+    const given = schemas.map((schema) => readSettings(command, withDefaults(schema, defaults)));
     if (once && !capture.file) throw new FlowsieveError('bad-usage', '--once needs --file');
     const server = readSettings(command, ownServer);
 
@@ -51,9 +62,11 @@ export async function defineUp(command: Command): Promise<void> {
       say(`keeping the catalog, the models and usage in ${directory}`);
       const { resources, probeKeyFile } = await openEmbeddedResources({ directory, probeId, server }, host);
       const fixed = { ...FIXED, probes: [`${probeId}=${probeKeyFile}`] };
-      const keepServing = (): void => {
+      const sayEnded = (): void => {
         say('the capture has ended; `flowsieve usage` shows it, and Ctrl-C stops');
       };
+      // A stop has a deadline, which a backlog for the collectors may not meet.
+      const onEnd = (): void => void resources.bus.settled().then(once ? host.finish : sayEnded);
       for (const [index, name] of START_ORDER.entries()) {
         if (name === 'capture') {
           const address = await listen(resources.server, host);
@@ -61,7 +74,7 @@ export async function defineUp(command: Command): Promise<void> {
           if (!capture.file && !capture.interface) break;
         }
         const settings = { ...given[index], ...fixed };
-        await services[index].start(settings, resources, host.child(name, once ? undefined : keepServing));
+        await services[index].start(settings, resources, host.child(name, onEnd));
       }
     });
     if (once && isTTY) note('counted; to see it, start `flowsieve up` and run `flowsieve usage`');

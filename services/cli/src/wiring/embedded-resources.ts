@@ -24,7 +24,7 @@ interface Embedding {
 export async function openEmbeddedResources(
   embedding: Embedding,
   host: Host,
-): Promise<{ resources: Resources; probeKeyFile: string }> {
+): Promise<{ resources: Resources & { bus: MemoryBus }; probeKeyFile: string }> {
   const server = await openServer(embedding.server, host);
   // Its lock keeps a second `up` out of the whole folder.
   const database = await openEmbedded(join(embedding.directory, 'database'));

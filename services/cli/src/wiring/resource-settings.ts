@@ -16,7 +16,12 @@ export const kafkaSettings = z.object({
     .default('scram-sha-512')
     .describe('SASL mechanism'),
   kafkaPartitions: z.int().min(1).max(1000).default(6).describe('of a new topic; the most replicas that can share it'),
-  kafkaReplicas: z.int().min(1).max(9).optional().describe("copies of a new topic, in place of the broker's default"),
+  kafkaReplicas: z
+    .int()
+    .min(1)
+    .max(9)
+    .optional()
+    .describe("copies of a new topic (default: one on each broker up to 3, or a lone broker\'s own)"),
   kafkaRetentionHours: z.int().min(1).max(8760).default(72).describe('how long a new topic keeps messages'),
 });
 

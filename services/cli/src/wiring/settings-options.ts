@@ -40,7 +40,7 @@ export function readSettings<Settings extends z.ZodObject>(command: Command, set
 /** Gives defaults to those of the keys that the schema has. */
 export function withDefaults<Settings extends z.ZodObject>(
   settings: Settings,
-  defaults: Record<string, string | number>,
+  defaults: Record<string, string | number | boolean>,
 ): Settings {
   const fields = Object.entries<z.ZodType>(settings.shape).map(([key, field]) => [
     key,
