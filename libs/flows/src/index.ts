@@ -1,7 +1,7 @@
 export { CaptureFlows, type ReportReader } from './capture-flows.ts';
 export { CapturePackets } from './capture-packets.ts';
 export type { EndReason, FlowReport, ReportKind } from './flow-report.ts';
-export { DEFAULT_MAX_FLOWS, TrackerCounters, type TrackerOptions } from './tracker-options.ts';
+export { DEFAULT_MAX_FLOWS, MAX_FLOWS_LIMIT, TrackerCounters, type TrackerOptions } from './tracker-options.ts';
 export {
   codeOfGap,
   direction,

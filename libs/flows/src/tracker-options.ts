@@ -26,6 +26,8 @@ export interface TrackerOptions {
 }
 
 export const DEFAULT_MAX_FLOWS = 500_000;
+/** Keeps each array of the flow table under 4 GB, the most that Node 20 allows. */
+export const MAX_FLOWS_LIMIT = 5_000_000;
 
 /** Every frame is in a flow's counts, or in `notIp`, `otherShards` or `duplicates`. */
 export class TrackerCounters {

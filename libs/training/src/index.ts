@@ -9,11 +9,11 @@ export {
 export { findLabelledCaptures, findUnlabelledCaptures, type LabelledCapture } from './data/labelled-captures.ts';
 export { readLabelledPackets } from './paper/labelled-packets.ts';
 export { trainPaperModelSet } from './paper/paper-model-set.ts';
-export { PUBLISHED } from './paper/published.ts';
+export { MATRIX_SIZES, PUBLISHED, sideBySide } from './paper/published.ts';
 export { type Experiments, reproduce, type Reproduction, type ServiceAccuracy } from './paper/reproduce.ts';
 export { Random } from './random.ts';
 export { evaluate, type Evaluation, oneForEachLabel } from './scoring/evaluate.ts';
-export { type Figures, type Score, score } from './scoring/score.ts';
+export { answersIn, type Figures, type Score, score } from './scoring/score.ts';
 export { isLearnable, ShapeTraining, TRAINING_TRACKER_OPTIONS } from './shape/shape-model-set.ts';
 export { HELD_OUT_SHARE, holdOutLatest, type Split } from './data/hold-out.ts';
 export { compare, evaluateWithoutRules, MIN_HELD_OUT, tooFewToJudge } from './on-site/compare.ts';

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { sflowSettings } from '@flowsieve/flow-export/settings';
-import { DEFAULT_MAX_FLOWS } from '@flowsieve/flows';
+import { DEFAULT_MAX_FLOWS, MAX_FLOWS_LIMIT } from '@flowsieve/flows';
 import { DEFAULT_BUFFER_MEGABYTES, MAX_BUFFER_MEGABYTES } from '@flowsieve/live';
 import * as z from 'zod';
 import { markingSettings } from './marking.ts';
@@ -47,7 +47,7 @@ export const settings = z.object({
   maxFlows: z
     .int()
     .min(1000)
-    .max(10_000_000)
+    .max(MAX_FLOWS_LIMIT)
     .optional()
     .describe(`flows that are tracked at once (default: ${DEFAULT_MAX_FLOWS}, or ${GATEWAY_MAX_FLOWS} with --mark)`),
   sampleShare: z

@@ -40,7 +40,7 @@ export function addExportOptions(command: Command): void {
       DEFAULT_SAMPLING,
     )
     .option('--export-rate <count>', 'datagrams a second, at most', integerFrom(1, MAX_EXPORT_RATE), FILE_EXPORT_RATE)
-    .option('--name-sensitive', 'export sensitive services under their own names');
+    .option('--name-sensitive', 'name sensitive services in exports and in the report');
 }
 
 /** Undefined if no export was asked for. */

@@ -1,5 +1,5 @@
 import { UNKNOWN_SERVICE } from '@flowsieve/catalog';
-import type { Evaluation, Score } from '@flowsieve/training';
+import { answersIn, type Evaluation, type Score } from '@flowsieve/training';
 import type { Card, Confusion, Page } from '../page.ts';
 
 export function evaluationPage({ service, application }: Evaluation, source: string): Page {
@@ -68,13 +68,10 @@ function levelCards(level: string, score: Score): Card[] {
   ];
 }
 
-function confusionOf({ confusion }: Score): Confusion {
+function confusionOf(score: Score): Confusion {
+  const { confusion } = score;
   const truths = Object.keys(confusion);
-  const given = Object.values(confusion).flatMap((row) => Object.keys(row));
-  const answers = [
-    ...new Set([...truths, ...given.sort()].filter((label) => label !== UNKNOWN_SERVICE)),
-    UNKNOWN_SERVICE,
-  ];
+  const answers = answersIn(score);
   const counts = Object.values(confusion).flatMap((row, truth) =>
     Object.entries(row).map(([answer, flows]): Confusion['counts'][number] => [truth, answers.indexOf(answer), flows]),
   );

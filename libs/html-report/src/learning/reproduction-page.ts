@@ -1,12 +1,10 @@
-import { PUBLISHED, type Reproduction, type ServiceAccuracy } from '@flowsieve/training';
+import { MATRIX_SIZES, PUBLISHED, type Reproduction, type ServiceAccuracy, sideBySide } from '@flowsieve/training';
 import type { Bars, Card, Page, Unit } from '../page.ts';
 
-const SIZES = ['full', 'reduced'] as const;
 const RUN_NAMES = ['the paper', 'here', 'flows apart'];
 
 export function reproductionPage(result: Reproduction, source: string): Page {
-  const runs = [PUBLISHED, result, result.flows_apart];
-  const cases = Object.keys(result.full.services).flatMap((service) => SIZES.map((size) => ({ service, size })));
+  const { runs, cases } = sideBySide(result);
   const byRun = (
     unit: Unit,
     categories: string[],
@@ -57,7 +55,9 @@ export function reproductionPage(result: Reproduction, source: string): Page {
       half(
         'Figure 4: time',
         "For 1,000 packets. The paper's is on its own hardware.",
-        byRun('ms', [...SIZES], (run) => SIZES.map((size) => (1e6 * run[size].seconds) / run[size].timed_packets)),
+        byRun('ms', [...MATRIX_SIZES], (run) =>
+          MATRIX_SIZES.map((size) => (1e6 * run[size].seconds) / run[size].timed_packets),
+        ),
       ),
       half(
         'Figure 5: errors',

@@ -1,4 +1,6 @@
-import type { MatrixResult } from './reproduce.ts';
+import type { MatrixResult, Reproduction } from './reproduce.ts';
+
+export const MATRIX_SIZES = ['full', 'reduced'] as const;
 
 const DRAWN = 10_200;
 const TIMED_PACKETS = 22_626;
@@ -29,3 +31,14 @@ export const PUBLISHED: {
   time_saved: 0.63,
   single_service_least: 0.85,
 };
+
+interface SideBySide {
+  /** The paper's, ours, and ours with flows kept apart. */
+  runs: Omit<typeof PUBLISHED, 'single_service_least'>[];
+  cases: { service: string; size: (typeof MATRIX_SIZES)[number] }[];
+}
+
+export function sideBySide(result: Reproduction): SideBySide {
+  const cases = Object.keys(result.full.services).flatMap((service) => MATRIX_SIZES.map((size) => ({ service, size })));
+  return { runs: [PUBLISHED, result, result.flows_apart], cases };
+}

@@ -80,3 +80,11 @@ function figures(outcomes: readonly Outcome[]): Figures {
   const [by_bytes, top1_by_bytes] = measure(({ bytes }) => bytes);
   return { flows: outcomes.length, bytes: total(({ bytes }) => bytes), by_flows, by_bytes, top1, top1_by_bytes };
 }
+
+/** The columns of a confusion matrix: the true labels, then other answers, then unknown. */
+export function answersIn({ confusion }: Score): string[] {
+  const given = Object.values(confusion).flatMap((row) => Object.keys(row));
+  const labels = new Set([...Object.keys(confusion), ...given.sort()]);
+  labels.delete(UNKNOWN_SERVICE);
+  return [...labels, UNKNOWN_SERVICE];
+}

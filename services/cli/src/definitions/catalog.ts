@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { addApiOptions } from '../api-client.ts';
 import { addExamples, commaList, formatOption, integerFrom } from '../options.ts';
+import { actionsOf, client } from './client-commands.ts';
 
 const versionNumber = integerFrom(1, 2 ** 31 - 1);
 const FORMATS = ['table', 'json'];
@@ -27,21 +27,6 @@ export function defineCatalog(program: Command): void {
     program.command('models').description("list, upload, promote and roll back a running catalog's model sets"),
   );
   defineProbes(program.command('probes').description('register the probes whose reports are accepted'));
-}
-
-function client(parent: Command, name: string, description: string): Command {
-  const command = parent.command(name).description(description);
-  addApiOptions(command.optionsGroup('Connection:'));
-  return command.optionsGroup('Options:');
-}
-
-/** Makes actions that load their module when they run. */
-function actionsOf<Name extends string>(
-  load: () => Promise<Record<Name, (...args: never[]) => Promise<void>>>,
-): (name: NoInfer<Name>) => (...args: unknown[]) => Promise<void> {
-  return (name) =>
-    async (...args) =>
-      (await load())[name](...(args as never[]));
 }
 
 function defineEntries(catalog: Command): void {

@@ -1,21 +1,20 @@
 import { FlowsieveError } from '@flowsieve/errors';
 import { FLOW_FORMATS } from '@flowsieve/export';
-import { DEFAULT_MAX_FLOWS } from '@flowsieve/flows';
+import { DEFAULT_MAX_FLOWS, MAX_FLOWS_LIMIT } from '@flowsieve/flows';
 import { DEFAULT_BUFFER_MEGABYTES, MAX_BUFFER_MEGABYTES } from '@flowsieve/live';
 import { type Command, Option } from 'commander';
 import { classify, type ClassifyOptions } from '../commands/classify.ts';
 import { addExportOptions } from '../flow-exports.ts';
 import { addExamples, addLabellingOptions, formatOption, integerFrom } from '../options.ts';
+import { refuseOptions } from '../refuse-options.ts';
 import { addReportOption } from '../report-option.ts';
 import { withCleanStop } from '../stop.ts';
 
-/** Keeps each array of the flow table under 4 GB, the most that Node 20 allows. */
-const MAX_FLOWS_LIMIT = 5_000_000;
 /** Three weeks. A timer of Node's holds little more. */
 const MAX_DURATION_SECONDS = 1_814_400;
 
 export function defineClassify(program: Command): void {
-  const command = program
+  const command: Command = program
     .command('classify')
     .description('label the flows in captures by service and application')
     .argument('[capture...]', 'pcap or pcapng files, plain or gzipped; - is standard input')
@@ -23,8 +22,7 @@ export function defineClassify(program: Command): void {
     .action((paths: string[], options: ClassifyOptions) => {
       const isLive = options.interface !== undefined;
       if (isLive === paths.length > 0) throw new FlowsieveError('bad-usage', 'give either captures or --interface');
-      if (!isLive && options.duration !== undefined)
-        throw new FlowsieveError('bad-usage', '--duration needs --interface');
+      refuseIdleOptions(command, options);
       return withCleanStop(() => classify(paths, options), isLive);
     });
   addReportOption(command);
@@ -59,4 +57,21 @@ export function defineClassify(program: Command): void {
     'flowsieve classify --interface eth0 --duration 60',
     'ssh gateway tcpdump -i br-lan -w - | flowsieve classify --format ndjson -',
   );
+}
+
+function refuseIdleOptions(command: Command, options: ClassifyOptions): void {
+  const hasCollectors = [options.ipfix, options.netflow, options.sflow].some(Boolean);
+  const refuseUnless = (isUsed: unknown, keys: string[], mode: string): void => {
+    if (!isUsed) refuseOptions(command, keys, mode);
+  };
+  refuseUnless(options.interface, ['duration', 'bufferMegabytes'], 'a run without --interface');
+  refuseUnless(options.sflow, ['sflowSampling'], 'a run without --sflow');
+  refuseUnless(hasCollectors, ['exportRate'], 'a run without a collector');
+  refuseUnless(!options.packets, ['sflow', 'maxFlows'], '--packets');
+  if (options.threads === 2)
+    refuseUnless(
+      !hasCollectors && !options.report && !options.interface,
+      ['threads'],
+      'exports, reports or live capture',
+    );
 }

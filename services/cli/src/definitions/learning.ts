@@ -2,7 +2,6 @@ import { BACKEND_CHOICES, REPRESENTATION_NAMES } from '@flowsieve/models';
 import { type Command, Option } from 'commander';
 import { addApiOptions } from '../api-client.ts';
 import type { DiscoverOptions } from '../commands/discover.ts';
-import type { TrainerOptions } from '../commands/trainer.ts';
 import type { EvaluateOptions } from '../commands/evaluate.ts';
 import type { ReproduceOptions } from '../commands/reproduce.ts';
 import type { TrainOptions } from '../commands/train.ts';
@@ -18,6 +17,7 @@ import {
   integerFrom,
 } from '../options.ts';
 import { addReportOption } from '../report-option.ts';
+import { actionsOf, client } from './client-commands.ts';
 
 const REPORT_FORMATS = ['table', 'json'];
 
@@ -128,15 +128,10 @@ function defineDiscover(program: Command): void {
 
 function defineTrainer(program: Command): void {
   const trainer = program.command('trainer').description('see what a running trainer has learned, or start a run');
-  const add = (name: 'status' | 'run', description: string): void => {
-    const command = trainer
-      .command(name)
-      .description(description)
-      .addOption(formatOption(REPORT_FORMATS))
-      .action(async (options: TrainerOptions) => (await import('../commands/trainer.ts'))[name](options));
-    addApiOptions(command.optionsGroup('Connection:'));
-  };
-  add('status', 'list the sample and the latest runs');
-  add('run', 'train now, and print the outcome');
+  const run = actionsOf(() => import('../commands/trainer.ts'));
+  client(trainer, 'status', 'list the sample and the latest runs')
+    .addOption(formatOption(REPORT_FORMATS))
+    .action(run('status'));
+  client(trainer, 'run', 'train now, and print the outcome').addOption(formatOption(REPORT_FORMATS)).action(run('run'));
   addExamples(trainer, 'flowsieve trainer status', 'flowsieve trainer run');
 }

@@ -1,8 +1,8 @@
 import { FlowsieveError } from '@flowsieve/errors';
 import { type Command, Option } from 'commander';
-import { addApiOptions } from '../api-client.ts';
 import type * as commands from '../commands/usage.ts';
 import { addExamples, commaList, formatOption, integerFrom } from '../options.ts';
+import { actionsOf, client } from './client-commands.ts';
 
 const SUBSCRIBER = [
   '<subscriber>',
@@ -34,13 +34,9 @@ function subcommand(
   action: keyof typeof commands,
   example: string,
 ): Command {
-  const command = usage.command(name, { isDefault: name === 'show' }).description(description);
-  addApiOptions(command.optionsGroup('Connection:'));
+  const command = client(usage, name, description, { isDefault: name === 'show' });
   addExamples(command, `flowsieve usage ${name} ${example}`.trim());
-  return command.optionsGroup('Options:').action(async (...args: unknown[]) => {
-    const run: (...args: never[]) => Promise<void> = (await import('../commands/usage.ts'))[action];
-    await run(...(args as never[]));
-  });
+  return command.action(actionsOf(() => import('../commands/usage.ts'))(action));
 }
 
 function addPeriod(command: Command): Command {

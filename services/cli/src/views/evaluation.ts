@@ -1,6 +1,6 @@
 import { UNKNOWN_SERVICE } from '@flowsieve/catalog';
 import { byteSize, percent, textTable } from '@flowsieve/export';
-import type { Evaluation, Figures, Score } from '@flowsieve/training';
+import { answersIn, type Evaluation, type Figures, type Score } from '@flowsieve/training';
 
 export function evaluationText({ service, application }: Evaluation): string {
   const levels = [levelText('SERVICE', service)];
@@ -41,19 +41,17 @@ function levelText(level: string, score: Score): string {
 }
 
 /** Columns are numbered like the rows, since the names would not fit. */
-function confusionText({ confusion }: Score): string {
-  const answers = Object.values(confusion).flatMap((row) => Object.keys(row));
-  const labels = [...new Set([...Object.keys(confusion), ...answers.sort()])].filter(
-    (label) => label !== UNKNOWN_SERVICE,
-  );
-  const rows = new Map(Object.entries(confusion).map(([label, row]) => [label, new Map(Object.entries(row))]));
+function confusionText(score: Score): string {
+  const answers = answersIn(score);
+  const labels = answers.slice(0, -1);
+  const rows = new Map(Object.entries(score.confusion).map(([label, row]) => [label, new Map(Object.entries(row))]));
   return textTable(
     [
       ['', 'TRUTH \\ ANSWER', ...labels.map((_, index) => index + 1), UNKNOWN_SERVICE],
       ...labels.map((label, index) => [
         index + 1,
         label,
-        ...[...labels, UNKNOWN_SERVICE].map((answer) => rows.get(label)?.get(answer) ?? '.'),
+        ...answers.map((answer) => rows.get(label)?.get(answer) ?? '.'),
       ]),
     ],
     'rl',

@@ -1,12 +1,17 @@
 import { percent, textTable } from '@flowsieve/export';
-import { type Experiments, PUBLISHED, type Reproduction, type ServiceAccuracy } from '@flowsieve/training';
+import {
+  type Experiments,
+  MATRIX_SIZES,
+  PUBLISHED,
+  type Reproduction,
+  type ServiceAccuracy,
+  sideBySide,
+} from '@flowsieve/training';
 
-const SIZES = ['full', 'reduced'] as const;
 const COLUMNS = ['PAPER', 'HERE', 'FLOWS APART'];
 
 export function reproductionText(result: Reproduction): string {
-  const runs = [PUBLISHED, result, result.flows_apart];
-  const cases = Object.keys(result.full.services).flatMap((service) => SIZES.map((size) => ({ service, size })));
+  const { runs, cases } = sideBySide(result);
   const row = (
     { service, size }: (typeof cases)[number],
     suffix: string,
@@ -21,7 +26,7 @@ export function reproductionText(result: Reproduction): string {
     ),
   );
   const errorCounts = cases.map((each) => row(each, '', ({ errors, drawn }) => `${errors.toFixed(1)} of ${drawn}`));
-  const times = SIZES.map((size) => [
+  const times = MATRIX_SIZES.map((size) => [
     `${size} matrices`,
     ...runs.map((run) => `${run[size].seconds.toFixed(2)} s for ${run[size].timed_packets}`),
   ]);
