@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { QuicVersionNumber } from '@flowsieve/packets';
 
 export interface QuicVersion {
   /** The long-header packet type of an Initial. */
@@ -40,8 +41,8 @@ const CLIENT_LABEL = expandLabel('client in', 32);
 
 /** RFC 9001, section 5.2, and RFC 9369, section 3. */
 export const QUIC_VERSIONS: ReadonlyMap<number, QuicVersion> = new Map([
-  [0x00000001, version(0, '38762cf7f55934b34d179ae6a4c80cadccbb7f0a', 'quic')],
-  [0x6b3343cf, version(1, '0dede3def700a6db819381be6e269dcbf9bd2ed9', 'quicv2')],
+  [QuicVersionNumber.v1, version(0, '38762cf7f55934b34d179ae6a4c80cadccbb7f0a', 'quic')],
+  [QuicVersionNumber.v2, version(1, '0dede3def700a6db819381be6e269dcbf9bd2ed9', 'quicv2')],
 ]);
 
 const BLOCK_BYTES = 64;

@@ -1,12 +1,10 @@
 import type { Protocol } from '@flowsieve/catalog';
-import { IpProtocol, type Packet } from '@flowsieve/packets';
+import { IpProtocol, type Packet, Stun } from '@flowsieve/packets';
 import { DNS_HEADER_BYTES } from './dns.ts';
 import { Prefixes } from './prefix.ts';
 import { initialVersion } from './quic.ts';
 
 export const DNS_PORT = 53;
-const STUN_COOKIE = 0x2112a442;
-const STUN_COOKIE_AT = 4;
 const ZOOM_MEDIA_PORT = 8801;
 
 const BY_IP_PROTOCOL = new Map<number, Protocol>([
@@ -101,8 +99,8 @@ function recogniseUdp(packet: Packet, serverPort: number): Protocol | undefined 
 /** RFC 8489, section 5. */
 function isStun(view: DataView, start: number, end: number): boolean {
   return (
-    start + STUN_COOKIE_AT + 4 <= end &&
-    view.getUint32(start + STUN_COOKIE_AT) === STUN_COOKIE &&
+    start + Stun.cookieAt + 4 <= end &&
+    view.getUint32(start + Stun.cookieAt) === Stun.cookie &&
     view.getUint8(start) < 0x40
   );
 }

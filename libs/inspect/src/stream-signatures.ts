@@ -1,16 +1,8 @@
 import type { Protocol } from '@flowsieve/catalog';
-import type { Packet } from '@flowsieve/packets';
+import { mayBeRtp, type Packet, Rtp, TurnChannel } from '@flowsieve/packets';
 
-// RFC 3550, section 5.1.
-const RTP_HEADER_BYTES = 12;
-const RTP_VERSION = 2;
-const RTP_SEQUENCE = 2;
-const RTP_SOURCE = 8;
 /** Leaves room for loss and reordering. */
 const MAX_COUNTER_STEP = 16;
-// RFC 8656, section 12.4.
-const TURN_HEADER_BYTES = 4;
-const TURN_CHANNEL_BITS = 0x4;
 // The WireGuard paper, section 5.4.6.
 const WIREGUARD_DATA = 0x04000000;
 const WIREGUARD_RECEIVER = 4;
@@ -39,21 +31,18 @@ export class StreamSignatures {
   /** `side` is 0 or 1, for the sender. */
   add(flow: number, side: number, packet: Packet): Protocol | undefined {
     const { view, payloadStart: start, payloadLength: length } = packet;
-    if (start + RTP_HEADER_BYTES > packet.capturedEnd) return undefined;
-    const first = view.getUint8(start);
-    if (first >> 6 === RTP_VERSION) {
-      // RFC 5761, section 4: RTCP shares the port, and has other fields in these places.
-      if (view.getUint8(start + 1) >> 5 === 0b110) return undefined;
-      const source = view.getInt32(start + RTP_SOURCE);
-      return this.continues(flow, side, source, view.getUint16(start + RTP_SEQUENCE)) ? 'rtp' : undefined;
+    if (start + Rtp.headerBytes > packet.capturedEnd) return undefined;
+    if (mayBeRtp(view, start)) {
+      const source = view.getInt32(start + Rtp.sourceAt);
+      return this.continues(flow, side, source, view.getUint16(start + Rtp.sequenceAt)) ? 'rtp' : undefined;
     }
     if (view.getUint32(start) === WIREGUARD_DATA) {
       const receiver = view.getInt32(start + WIREGUARD_RECEIVER);
       const counter = view.getUint16(start + WIREGUARD_COUNTER, true);
       return this.continues(flow, side, receiver, counter) ? 'wireguard' : undefined;
     }
-    const padding = length - TURN_HEADER_BYTES - view.getUint16(start + 2);
-    if (first >> 4 === TURN_CHANNEL_BITS && padding >= 0 && padding < 4) {
+    const padding = length - TurnChannel.headerBytes - view.getUint16(start + 2);
+    if (view.getUint8(start) >> 4 === TurnChannel.prefix && padding >= 0 && padding < 4) {
       // A QUIC connection id can spell the length of full packets by chance, but not that of two sizes.
       const channel = view.getUint16(start);
       const isNewSize = this.streamId[2 * flow + side] === channel && this.counter[2 * flow + side] !== length;

@@ -31,6 +31,7 @@ export {
   TcpFlag,
 } from './decode/packet.ts';
 export { announcedSegmentSize, payloadSequence, TCP_MIN_BYTES } from './decode/transport.ts';
+export { mayBeRtp, QuicVersionNumber, Rtp, Stun, TurnChannel } from './decode/udp-payloads.ts';
 export { isIpv4Header, readDscp, writeDscp } from './dscp-field.ts';
 export { type HostPort, parseHostPort } from './host-port.ts';
 export { PrefixTable } from './prefix-table.ts';

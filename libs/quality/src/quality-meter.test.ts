@@ -123,6 +123,18 @@ it('times STUN requests from both sides, unless they were repeated', () => {
   });
 });
 
+it('goes on timing requests after any number that were repeated and never answered', () => {
+  const path = new Path();
+  const stun = (time: number, fromHome: boolean, type: number, id: number) => {
+    path.datagram(time, fromHome, u16(type), u16(0), u32(0x2112a442), zeros(8), u32(id));
+  };
+  for (let id = 0; id < 20_000; id++) stun(0, HOME, 0x0001, id >> 1);
+  const ids = Array.from({ length: 100 }, (_, index) => 1e6 + index);
+  for (const id of ids) stun(1000, HOME, 0x0001, id);
+  for (const id of ids) stun(1020, NETWORK, 0x0101, id);
+  expect(path.meter.take(0)?.[0]).toBe(100);
+});
+
 it("times QUIC's handshake", () => {
   const path = new Path();
   const sent = [

@@ -1,26 +1,14 @@
-import type { Packet } from '@flowsieve/packets';
+import { mayBeRtp, type Packet, Rtp, TurnChannel } from '@flowsieve/packets';
 import { Measure } from './flow-quality.ts';
 import { ABSENT, KeyedRows } from './keyed-rows.ts';
 import type { Lanes } from './lanes.ts';
 import { JITTER_FIELDS, RtpJitter } from './rtp-jitter.ts';
 import type { Sums } from './sums.ts';
 
-// RFC 3550, section 5.1 and appendix A.1.
-const HEADER_BYTES = 12;
-const VERSION = 2;
-const PAYLOAD_TYPE_MASK = 0x7f;
-const SEQUENCE = 2;
-const TIMESTAMP = 4;
-const SOURCE = 8;
+/** RFC 3550, appendix A.1. */
 const MAX_DROPOUT = 3000;
 /** Other protocols pass for RTP now and then, but not with this many sequence numbers in a row. */
 const MIN_SEQUENTIAL = 4;
-/** RTCP on the same port has these in place of a payload type (RFC 5761, section 4). */
-const FIRST_RTCP_TYPE = 64;
-const LAST_RTCP_TYPE = 95;
-// RFC 8656, section 12.4: a TURN relay puts a channel number and a length in front.
-const CHANNEL_PREFIX = 0x4;
-const CHANNEL_HEADER_BYTES = 4;
 const REMEMBERED_PACKETS = 32;
 
 const IN_SEQUENCE = JITTER_FIELDS;
@@ -48,10 +36,10 @@ export class RtpMeter {
     if (at === ABSENT) return;
     const { streams } = this;
     const { view, time } = packet;
-    const stream = this.streamOf(lane, view.getInt32(at + SOURCE));
-    const payloadType = view.getUint8(at + 1) & PAYLOAD_TYPE_MASK;
-    const sequence = view.getUint16(at + SEQUENCE);
-    const timestamp = view.getInt32(at + TIMESTAMP);
+    const stream = this.streamOf(lane, view.getInt32(at + Rtp.sourceAt));
+    const payloadType = view.getUint8(at + 1) & Rtp.payloadTypeMask;
+    const sequence = view.getUint16(at + Rtp.sequenceAt);
+    const timestamp = view.getInt32(at + Rtp.timestampAt);
     const step = ((sequence - streams.get(stream, HIGHEST)) << 16) >> 16;
     const inSequence = streams.get(stream, IN_SEQUENCE);
     if (step === 0 && inSequence > 0) return;
@@ -102,8 +90,6 @@ export class RtpMeter {
 
 function headerStart({ view, payloadStart, capturedEnd }: Packet): number {
   if (payloadStart >= capturedEnd) return ABSENT;
-  const at = payloadStart + (view.getUint8(payloadStart) >> 4 === CHANNEL_PREFIX ? CHANNEL_HEADER_BYTES : 0);
-  if (at + HEADER_BYTES > capturedEnd || view.getUint8(at) >> 6 !== VERSION) return ABSENT;
-  const payloadType = view.getUint8(at + 1) & PAYLOAD_TYPE_MASK;
-  return payloadType >= FIRST_RTCP_TYPE && payloadType <= LAST_RTCP_TYPE ? ABSENT : at;
+  const at = payloadStart + (view.getUint8(payloadStart) >> 4 === TurnChannel.prefix ? TurnChannel.headerBytes : 0);
+  return at + Rtp.headerBytes <= capturedEnd && mayBeRtp(view, at) ? at : ABSENT;
 }

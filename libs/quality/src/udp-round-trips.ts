@@ -1,20 +1,16 @@
-import type { Packet } from '@flowsieve/packets';
+import { type Packet, QuicVersionNumber, Stun } from '@flowsieve/packets';
 import { ABSENT, type KeyedRows } from './keyed-rows.ts';
 import { type Lanes, Word } from './lanes.ts';
 import type { Sums } from './sums.ts';
 
 // RFC 8489, section 5.
-const STUN_HEADER_BYTES = 20;
-const STUN_COOKIE = 0x2112a442;
 const STUN_RESPONSE = 0x0100;
 const STUN_CLASS = 0xc110;
-/** Marks a request that was sent twice, whose answer could be to either. */
-const AMBIGUOUS = Number.MAX_SAFE_INTEGER;
+/** The time of a request that was sent twice, whose answer could be to either. It is stale, since many get none. */
+const AMBIGUOUS = Number.MIN_VALUE;
 
 // RFC 9000, sections 14.1 and 17.2, and RFC 9369.
 const QUIC_LONG_HEADER = 0xc0;
-const QUIC_VERSION_1 = 1;
-const QUIC_VERSION_2 = 0x6b3343cf;
 const QUIC_DESTINATION_LENGTH = 5;
 const QUIC_MIN_INITIAL_BYTES = 1200;
 /** A ClientHello may fill several datagrams. One that follows later than this is a retransmission. */
@@ -35,11 +31,11 @@ export class UdpRoundTrips {
 
   add(lane: number, packet: Packet): void {
     const { view, payloadStart: at } = packet;
-    if (packet.capturedEnd - at < STUN_HEADER_BYTES) return;
+    if (packet.capturedEnd - at < Stun.headerBytes) return;
     if (view.getUint8(at) >= QUIC_LONG_HEADER) {
       const version = view.getUint32(at + 1);
-      if (version === QUIC_VERSION_1 || version === QUIC_VERSION_2) this.addQuic(lane, packet);
-    } else if (view.getUint32(at + 4) === STUN_COOKIE) {
+      if (version === QuicVersionNumber.v1 || version === QuicVersionNumber.v2) this.addQuic(lane, packet);
+    } else if (view.getUint32(at + Stun.cookieAt) === Stun.cookie) {
       this.addStun(lane, packet);
     }
   }
@@ -58,7 +54,7 @@ export class UdpRoundTrips {
     } else if (isRequest) {
       unanswered.setTime(row, AMBIGUOUS);
     } else {
-      this.sums.addRoundTrip(asking, time - unanswered.time(row), true);
+      if (unanswered.time(row) !== AMBIGUOUS) this.sums.addRoundTrip(asking, time - unanswered.time(row), true);
       unanswered.remove(row);
     }
   }
