@@ -13,13 +13,7 @@ interface Cluster {
 }
 
 /** Average-linkage clustering of unit vectors. Each list of rows has the most typical first, and no stragglers. */
-export function findClusters(
-  backend: Backend,
-  units: Float32Array,
-  width: number,
-  random: Random,
-  least: number = LEAST_LIKENESS,
-): number[][] {
+export function findClusters(backend: Backend, units: Float32Array, width: number, random: Random): number[][] {
   const vectors = rowsOf(units, width);
   const seeds = nearestRows(backend, units, findPrototypes(backend, units, width, MAX_SEEDS, random), width);
   const clusterOf = (rows: number[]): Cluster => {
@@ -34,7 +28,7 @@ export function findClusters(
   while (open.size + chain.length > 0) {
     const last = chain.pop() ?? take(open, open.values().next().value as Cluster);
     const previous = chain.at(-1);
-    let [nearest, likeness] = [previous, previous ? dot(last.mean, previous.mean) : least];
+    let [nearest, likeness] = [previous, previous ? dot(last.mean, previous.mean) : LEAST_LIKENESS];
     for (const other of open) {
       const cosine = dot(last.mean, other.mean);
       if (cosine > likeness) [nearest, likeness] = [other, cosine];
@@ -46,7 +40,7 @@ export function findClusters(
   return closed.map(({ rows, mean }) =>
     rows
       .map((row) => ({ row, likeness: dot(vectors[row], mean) }))
-      .filter(({ likeness }) => likeness >= least)
+      .filter(({ likeness }) => likeness >= LEAST_LIKENESS)
       .sort((a, b) => b.likeness - a.likeness)
       .map(({ row }) => row),
   );

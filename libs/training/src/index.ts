@@ -15,7 +15,7 @@ export { Random } from './random.ts';
 export { evaluate, type Evaluation, oneForEachLabel } from './scoring/evaluate.ts';
 export { answersIn, type Figures, type Score, score } from './scoring/score.ts';
 export { isLearnable, ShapeTraining, TRAINING_TRACKER_OPTIONS } from './shape/shape-model-set.ts';
-export { HELD_OUT_SHARE, holdOutLatest, type Split } from './data/hold-out.ts';
+export { holdOutLast, holdOutLatest } from './data/hold-out.ts';
 export { compare, evaluateWithoutRules, MIN_HELD_OUT, tooFewToJudge } from './on-site/compare.ts';
 export { MIN_FLOWS_PER_LABEL, planLessons, TooLittleData } from './shape/lessons.ts';
 export { trainShapeModel } from './shape/shape-model.ts';

@@ -37,9 +37,9 @@ export function consumeService(
   });
 }
 
-/** The trainer learns from what rules proved, and looks for groups in what nothing explained. */
+/** The trainer learns from what rules proved, and looks for groups in what nothing explained, which may never end. */
 function isWorthLearning({ report, applicationBasis }: CarriedFlow): boolean {
-  return report.kind === 'final' && applicationBasis !== 'model';
+  return report.kind !== 'early' && report.windows.length > 0 && applicationBasis !== 'model';
 }
 
 function hasMatrices({ report }: CarriedFlow): boolean {

@@ -69,8 +69,9 @@ export function trainerApi(parts: Parts): Handlers<TrainerServiceService> {
             'precondition',
             `only ${flows} of the group's flows are still kept: list the groups again`,
           );
+        refuseSensitive(application, parts);
         if (dryRun) return { flows };
-        groups.accept(group, await findLearnable(application, parts));
+        groups.accept(group, await findApplication(application, parts));
         await parts.save();
         learner.run('accepted-group').catch(() => undefined);
         return { flows };
@@ -79,18 +80,16 @@ export function trainerApi(parts: Parts): Handlers<TrainerServiceService> {
   };
 }
 
-async function findLearnable(path: string, { catalog, learnsSensitive }: Parts): Promise<Application> {
+function refuseSensitive(path: string, { catalog, learnsSensitive }: Parts): void {
+  const [service] = path.split('/');
+  if (learnsSensitive || !catalog().services.some(({ id, sensitive }) => sensitive && id === service)) return;
+  const cause = `${service} is sensitive, and the trainer keeps such flows only with --learn-sensitive`;
+  throw new FlowsieveError('precondition', cause);
+}
+
+async function findApplication(path: string, { catalog }: Parts): Promise<Application> {
   for (let tries = 0; tries < CATALOG_WAIT.tries; tries++) {
-    const { applications, services } = catalog();
-    const application = applications.find((each) => applicationPath(each) === path);
-    if (
-      application &&
-      !learnsSensitive &&
-      services.some(({ id, sensitive }) => sensitive && id === application.service)
-    ) {
-      const cause = `${application.service} is sensitive, and the trainer keeps such flows only with --learn-sensitive`;
-      throw new FlowsieveError('precondition', cause);
-    }
+    const application = catalog().applications.find((each) => applicationPath(each) === path);
     if (application) return application;
     await sleep(CATALOG_WAIT.milliseconds);
   }

@@ -25,6 +25,7 @@ export class Groups {
   private readonly workshop: Workshop;
   private listing: Listing | undefined;
   private making: Promise<Listing> | undefined;
+  private timesForgotten = 0;
 
   constructor(sample: Sample, snapshot: Snapshot, workshop: Workshop) {
     this.sample = sample;
@@ -56,6 +57,7 @@ export class Groups {
   /** For when flows have been withdrawn, whose figures the list would still show. */
   forget(): void {
     this.listing = undefined;
+    this.timesForgotten++;
   }
 
   private isStale({ madeAt, discovery }: Listing): boolean {
@@ -64,9 +66,11 @@ export class Groups {
   }
 
   private async make(): Promise<Listing> {
+    const { timesForgotten } = this;
     const input = await this.snapshot();
     const flows = input.flows.filter(hasNoApplication);
     const { discovery, members } = await this.workshop.run('group', { ...input, flows });
+    if (this.timesForgotten !== timesForgotten) return this.make();
     const ids = [...members].map(([group, rows]) => [group, rows.map((row) => flows[row].id)] as const);
     return { discovery, members: new Map(ids), madeAt: Date.now() };
   }

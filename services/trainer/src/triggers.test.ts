@@ -18,8 +18,10 @@ const ran = (hoursAgo: number, outcome: string) =>
   TrainingRun.create({
     startedAt: new Date(NOW - hoursAgo * HOUR),
     outcome,
+    trigger: 'new-label',
     oldVersion: 1,
     ...(outcome === 'promoted' && { newVersion: 2, oldScore: score(0.6), newScore: score(0.9) }),
+    ...(['refused', 'stored'].includes(outcome) && { oldScore: score(0.9) }),
   });
 const fresh = (count: number, label = 'chat/signal') => keptFlows(count, label, 'home', NOW);
 const QUIET: Situation = {
@@ -30,6 +32,7 @@ const QUIET: Situation = {
   models: { service: { labels: ['chat'] }, applications: new Map([['chat', { labels: ['signal'] }]]) } as ModelSet,
   score: scoring(0.88),
 };
+const UNLEARNED = { version: 1, labelled: fresh(50, 'chat/orbit') };
 
 it.each<[string, Partial<Situation>, string | undefined]>([
   ['nothing has changed', {}, undefined],
@@ -43,6 +46,9 @@ it.each<[string, Partial<Situation>, string | undefined]>([
   ['a harder service has become commoner', { score: () => Promise.resolve(MOSTLY_WEB) }, undefined],
   ['a drop may be chance', { score: scoring(0.8, 20) }, undefined],
   ['an application is new', { labelled: fresh(50, 'chat/orbit') }, 'new-label'],
+  ['its run was just refused', { ...UNLEARNED, runs: [ran(0.2, 'refused')] }, undefined],
+  ['that was two hours ago', { ...UNLEARNED, runs: [ran(2, 'refused')] }, 'new-label'],
+  ['its set waits for promotion', { ...UNLEARNED, runs: [ran(2, 'stored')] }, undefined],
   ['its flows were in the last run', { labelled: keptFlows(50, 'chat/orbit') }, undefined],
   ['someone has rolled back', { version: 1, score: scoring(0.6), labelled: fresh(300, 'chat/orbit') }, undefined],
 ])('when %s', async (_, change, trigger) => {

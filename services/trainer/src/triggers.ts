@@ -44,8 +44,13 @@ export async function findTrigger(situation: Situation, settings: TrainerSetting
       : { version: judged?.oldVersion, score: judged?.oldScore };
   // Someone has rolled back or promoted since, and that choice stands until the next scheduled run.
   if (judged && left.version !== version) return;
-  if (hasNewLabel(keptSince(latest?.outcome === 'failed' ? latest : judged, labelled), models)) return 'new-label';
-  if (!hasEnough || !left.score || hoursSince(judged) < (CHECKS_AFTER_RUN * settings.trainCheckSeconds) / 3600) return;
+  // So does a set that waits for its promotion: more runs would push it out of the registry.
+  if (judged?.outcome === 'stored') return;
+  const isResting = hoursSince(judged) < (CHECKS_AFTER_RUN * settings.trainCheckSeconds) / 3600;
+  const wasJustTried = isResting && judged?.trigger === 'new-label' && judged.outcome === 'refused';
+  const unseen = keptSince(latest?.outcome === 'failed' ? latest : judged, labelled);
+  if (!wasJustTried && hasNewLabel(unseen, models)) return 'new-label';
+  if (!hasEnough || !left.score || isResting) return;
   return hasDropped(left.score, await situation.score(fresh.slice(-MAX_SCORED_FLOWS)), settings.trainOnDropPoints / 100)
     ? 'accuracy'
     : undefined;

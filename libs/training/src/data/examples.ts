@@ -4,7 +4,7 @@ import type { FlowReport, ReportReader } from '@flowsieve/flows';
 import { fileSource, formatAddress, protocolName } from '@flowsieve/packets';
 import { Random } from '../random.ts';
 import type { LabelledCapture, Labelling } from './labelled-captures.ts';
-import { flowKey, type Label } from './labels-file.ts';
+import { flowKey, type Label, labelKey } from './labels-file.ts';
 import { Reservoir } from './reservoir.ts';
 
 /** A flow with its true label. */
@@ -42,7 +42,7 @@ export async function readExamples(
   const random = new Random(0);
   const samples = new Map<string, Reservoir<Example>>();
   const keep = (example: Example): void => {
-    const key = `${example.service}/${example.application ?? ''}`;
+    const key = labelKey(example);
     const sample = samples.get(key) ?? new Reservoir(maxPerApplication, random);
     samples.set(key, sample);
     sample.add(example);

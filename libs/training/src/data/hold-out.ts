@@ -1,5 +1,6 @@
 import { groupBy } from '../group-by.ts';
 import type { Example } from './examples.ts';
+import { labelKey } from './labels-file.ts';
 
 export interface Split {
   all: Example[];
@@ -7,30 +8,44 @@ export interface Split {
   latest: Example[];
 }
 
-export const HELD_OUT_SHARE = 0.2;
+const HELD_OUT_SHARE = 0.2;
 const byName = new Intl.Collator('en', { numeric: true }).compare;
+
+/** Sets aside the last fifth of each application's flows, in the order given. */
+export function holdOutLast(examples: Example[]): Split {
+  return splitOff(examples, [...groupBy(examples, labelKey).values()].flatMap(lastFifth));
+}
 
 /**
  * Sets aside the last fifth of each application's flows from each source: whole captures in the order of their names,
- * because flows of one capture resemble each other, or the latest flows where there is only one capture.
+ * because flows of one capture resemble each other, or else the latest flows of a last capture that is too large.
  */
 export function holdOutLatest(examples: Example[]): Split {
-  const latest = new Set<Example>();
-  for (const group of groupBy(
-    examples,
-    ({ source, service, application }) => `${source} ${service}/${application ?? ''}`,
-  ).values()) {
-    const captures = [...groupBy(group, ({ capture }) => capture)]
-      .sort(([a], [b]) => byName(a, b))
-      .map(([, own]) => own);
-    const units =
-      captures.length > 1 ? captures : group.toSorted((a, b) => a.report.start - b.report.start).map((each) => [each]);
-    let room = HELD_OUT_SHARE * group.length;
-    for (const unit of units.slice(1).reverse()) {
-      if (unit.length > 2 * room) break;
-      room -= unit.length;
-      for (const example of unit) latest.add(example);
-    }
+  const groups = groupBy(examples, (example) => `${example.source} ${labelKey(example)}`);
+  const latest = [...groups.values()].flatMap((group) => {
+    const inOrder = group.toSorted((a, b) => byName(a.capture, b.capture) || a.report.start - b.report.start);
+    const whole = lastCaptures(inOrder);
+    return whole.length > 0 ? whole : lastFifth(inOrder);
+  });
+  return splitOff(examples, latest);
+}
+
+function lastCaptures(inOrder: Example[]): Example[] {
+  const taken: Example[][] = [];
+  let room = HELD_OUT_SHARE * inOrder.length;
+  for (const capture of [...groupBy(inOrder, ({ capture }) => capture).values()].slice(1).reverse()) {
+    if (capture.length > 2 * room) break;
+    room -= capture.length;
+    taken.push(capture);
   }
-  return { all: examples, earlier: examples.filter((example) => !latest.has(example)), latest: [...latest] };
+  return taken.flat();
+}
+
+function lastFifth(inOrder: Example[]): Example[] {
+  return inOrder.slice(Math.round((1 - HELD_OUT_SHARE) * inOrder.length));
+}
+
+function splitOff(all: Example[], latest: Example[]): Split {
+  const held = new Set(latest);
+  return { all, earlier: all.filter((example) => !held.has(example)), latest };
 }

@@ -52,7 +52,7 @@ export function parseLabels(text: string, services: ReadonlySet<string>): LabelR
     const key = `${row.capture} ${row.flow}`;
     const earlier = rows.get(key) ?? row;
     if (earlier.service !== row.service || earlier.application !== row.application) {
-      written.refuse(`an earlier line labels this flow ${earlier.service}/${earlier.application ?? ''}`);
+      written.refuse(`an earlier line labels this flow ${labelKey(earlier)}`);
     }
     rows.set(key, row);
   }
@@ -82,4 +82,8 @@ function toRow({ cell, refuse }: Row, services: ReadonlySet<string>): LabelRow {
   }
   const flow = flowKey(protocol, address('client'), port('client_port'), address('server'), port('server_port'));
   return { capture, flow, service, application };
+}
+
+export function labelKey({ service, application }: Label): string {
+  return `${service}/${application ?? ''}`;
 }

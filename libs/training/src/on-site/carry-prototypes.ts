@@ -1,6 +1,6 @@
 import { type Backend, Classifier, embeddingWidth, type Model } from '@flowsieve/models';
 import type { Random } from '../random.ts';
-import { dot, findPrototypes, rowsOf, toUnits } from '../shape/prototypes.ts';
+import { dot, prototypesOf, rowsOf, toUnits } from '../shape/prototypes.ts';
 import { type Lesson, windowsOf } from '../shape/shape-model.ts';
 import type { Memory } from './memories.ts';
 
@@ -27,7 +27,7 @@ export function carryPrototypes(
     const moved = to.map((value, at) =>
       Math.max(0, own[Math.floor(at / width)].prototype[at % width] + value - from[at]),
     );
-    const fresh = findPrototypes(backend, classifiers[1].run(windowsOf(examples)).embeddings, width, added, random);
+    const fresh = prototypesOf(backend, classifiers[1], windowsOf(examples), added, random);
     const rows = [...rowsOf(toUnits(moved, width), width), ...rowsOf(fresh, width)];
     return Float32Array.from(farthestApart(rows, recipe.prototypesPerLabel + added).flatMap((row) => [...row]));
   });

@@ -27,3 +27,14 @@ it.each([
 it('does not judge by a few flows', () => {
   expect(compare(evaluation({ chat: [0, 9, 0] }), evaluation({ chat: [9, 0, 0] })).objection).toContain('9 flows');
 });
+
+it('refuses a set that loses an application, whatever the services gain', () => {
+  const withApplications = (services: number[], skype: number[]) => ({
+    service: evaluation({ chat: services, web: services, email: services }).service,
+    application: evaluation({ 'calls/skype': skype }).service,
+  });
+  const objectionTo = (skype: number[]) =>
+    compare(withApplications([0, 20, 0], [200, 0, 0]), withApplications([20, 0, 0], skype)).objection;
+  expect(objectionTo([180, 0, 20])).toBeNull();
+  expect(objectionTo([0, 200, 0])).toContain('calls/skype is much worse');
+});

@@ -15,8 +15,8 @@ export const MIN_HELD_OUT = 10;
 /** Up to this many flows a label's vote grows, so that one flow is not a verdict and a busy label is not all of it. */
 const FULL_VOTE_FLOWS = 20;
 const MIN_GAIN = 0.002;
-/** A service is much worse if it loses both this share of its flows and this many. */
-const MUCH_WORSE = { share: 0.1, flows: 3 };
+/** A label is much worse if it loses both this share of its flows and this many. Of many applications, some always slip. */
+const MUCH_WORSE = { service: { share: 0.1, flows: 3 }, application: { share: 0.25, flows: 5 } };
 
 /** Scores the models alone, as if no rule had matched. */
 export function evaluateWithoutRules(
@@ -41,11 +41,13 @@ export function tooFewToJudge(flows: number): string {
 function objectionTo(old: Evaluation, candidate: Evaluation): string | null {
   const { flows } = old.service;
   if (flows < MIN_HELD_OUT) return tooFewToJudge(flows);
-  for (const [service, before] of Object.entries(old.service.labels)) {
-    const [was, is] = [before, candidate.service.labels[service]].map(({ by_flows }) => by_flows);
-    const loss = Math.max(was.right - is.right, is.wrong - was.wrong);
-    if (loss > MUCH_WORSE.share && Math.round(loss * before.flows) >= MUCH_WORSE.flows) {
-      return `${service} is much worse: ${points(was.right)}% right and ${points(was.wrong)}% wrong became ${points(is.right)}% and ${points(is.wrong)}%`;
+  for (const level of ['service', 'application'] as const) {
+    for (const [label, before] of Object.entries(old[level].labels)) {
+      const [was, is] = [before, candidate[level].labels[label]].map(({ by_flows }) => by_flows);
+      const loss = Math.max(was.right - is.right, is.wrong - was.wrong);
+      if (loss > MUCH_WORSE[level].share && Math.round(loss * before.flows) >= MUCH_WORSE[level].flows) {
+        return `${label} is much worse: ${points(was.right)}% right and ${points(was.wrong)}% wrong became ${points(is.right)}% and ${points(is.wrong)}%`;
+      }
     }
   }
   const [was, is] = [old, candidate].map(({ service, application }) => merit([service, application]));

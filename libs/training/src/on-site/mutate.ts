@@ -1,8 +1,8 @@
 import { gapCode, gapOfCode, isFromServer, packetSize, type PacketWindow, packPacket } from '@flowsieve/flows';
 import { FULL_PACKET_BYTES } from '@flowsieve/models';
 import type { Random } from '../random.ts';
+import { MAX_PAYLOAD_BYTES } from '../shape/trace.ts';
 
-const MAX_PAYLOAD_BYTES = 1460;
 const LATER_OFFSETS = [39, 78, 156, 312, 624, 1248, 2496];
 
 interface Editing {

@@ -2,7 +2,6 @@ import { OTHER_APPLICATION, type RuleSet } from '@flowsieve/catalog';
 import { CaptureFlows, CapturePackets } from '@flowsieve/flows';
 import { keyOfReport, type ReadingListener, readExamples } from '../data/examples.ts';
 import type { LabelledCapture } from '../data/labelled-captures.ts';
-import { groupBy } from '../group-by.ts';
 
 export interface LabelledPacket {
   bytes: Uint8Array;
@@ -21,18 +20,14 @@ export async function readLabelledPackets(
   { rules, homeNetworks }: { rules: RuleSet; homeNetworks?: readonly string[] },
   listener: ReadingListener,
 ): Promise<LabelledPacket[]> {
-  // Rules judge whole flows, so their labels are found in a pass of their own.
-  const unlabelled = captures.filter(({ labelling }) => labelling.kind === 'rules');
-  const ruled = groupBy(
-    (await readExamples(unlabelled, new CaptureFlows({ rules, homeNetworks }), listener)).examples,
-    ({ capture }) => capture,
-  );
-  const labelled = captures.map(({ labelling, ...capture }): LabelledCapture => {
-    if (labelling.kind === 'rows') return { ...capture, labelling };
-    if (labelling.kind === 'folder') return { ...capture, labelling: { ...labelling, includesBackground: true } };
-    const byFlow = new Map(ruled.get(capture.path)?.map((example) => [keyOfReport(example.report), example]));
-    return { ...capture, labelling: { kind: 'rows', byFlow } };
-  });
+  const flows = new CaptureFlows({ rules, homeNetworks });
+  const labelled: LabelledCapture[] = [];
+  for (const capture of captures) {
+    const { labelling } = capture;
+    if (labelling.kind === 'rules') labelled.push(await withRuleLabels(capture, flows, listener));
+    else if (labelling.kind === 'rows') labelled.push(capture);
+    else labelled.push({ ...capture, labelling: { ...labelling, includesBackground: true } });
+  }
   const { examples } = await readExamples(labelled, new CapturePackets(), listener, MAX_PACKETS_PER_APPLICATION);
   return examples.map(({ report, capture, service, application }) => ({
     bytes: report.firstPackets[0],
@@ -40,4 +35,17 @@ export async function readLabelledPackets(
     application: application ?? OTHER_APPLICATION,
     flow: `${capture} ${keyOfReport(report)}`,
   }));
+}
+
+/** Rules judge whole flows, so their labels are found in a pass of their own. */
+async function withRuleLabels(
+  capture: LabelledCapture,
+  flows: CaptureFlows,
+  listener: ReadingListener,
+): Promise<LabelledCapture> {
+  const { examples } = await readExamples([capture], flows, listener);
+  const byFlow = new Map(
+    examples.map(({ report, service, application }) => [keyOfReport(report), { service, application }]),
+  );
+  return { ...capture, labelling: { kind: 'rows', byFlow } };
 }

@@ -2,9 +2,8 @@
 import type { PacketWindow } from '@flowsieve/flows';
 import { FULL_PACKET_BYTES } from '@flowsieve/models';
 import type { Random } from '../random.ts';
-import { type Step, toTrace, toWindow, type Trace } from './trace.ts';
+import { MAX_PAYLOAD_BYTES, type Step, toTrace, toWindow, type Trace } from './trace.ts';
 
-const MAX_SEGMENT_BYTES = 1460;
 /** Ethernet with and without timestamps, IPv6, PPPoE and common tunnels. */
 const COMMON_SEGMENT_BYTES = [1460, 1448, 1440, 1428, 1412, 1400, 1388, 1360];
 const BACK_TO_BACK_MICROSECONDS = 75;
@@ -72,7 +71,7 @@ function varySegments(trace: Trace, random: Random): void {
 
 function segmentSizeOf(steps: Step[], fromServer: boolean): number {
   const largest = Math.max(...steps.map((step) => (step.fromServer === fromServer ? step.size : 0)));
-  return largest >= FULL_PACKET_BYTES ? largest : MAX_SEGMENT_BYTES;
+  return largest >= FULL_PACKET_BYTES ? largest : MAX_PAYLOAD_BYTES;
 }
 
 function looksLikeTls({ steps, offset }: Trace): boolean {

@@ -1,7 +1,7 @@
 import { confidenceOf } from '@flowsieve/models';
 import { expect, it } from 'vitest';
 import { Random } from '../random.ts';
-import { calibrate, calibrateApplications, UNCALIBRATED } from './calibration.ts';
+import { calibrate, calibrateApplications, calibrateServices, UNCALIBRATED } from './calibration.ts';
 
 const strictness = { maxWrong: 0.02, leastRejected: 0.05, mostThreshold: 0.95 };
 
@@ -51,4 +51,5 @@ it("keeps an old application model's threshold through a few easy trials, and re
 
 it('keeps the default when too few flows were held out', () => {
   expect(calibrate([{ score: 1, right: true }], strictness)).toEqual(UNCALIBRATED);
+  expect(calibrateServices([], { ...UNCALIBRATED, threshold: 0.9 }).threshold).toBe(0.9);
 });

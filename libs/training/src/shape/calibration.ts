@@ -41,8 +41,7 @@ export function calibrate(
   { maxWrong, leastRejected, mostThreshold }: Strictness,
   prior: Calibration = UNCALIBRATED,
 ): Calibration {
-  if (trials.length < MIN_TRIALS)
-    return { calibration: prior.calibration, threshold: Math.min(mostThreshold, prior.threshold) };
+  if (trials.length < MIN_TRIALS) return { calibration: prior.calibration, threshold: prior.threshold };
   const calibration = fitLogistic(trials, prior.calibration);
   const sorted = trials.toSorted((a, b) => b.score - a.score);
   let kept = 1;

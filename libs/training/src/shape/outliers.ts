@@ -1,9 +1,8 @@
 // Makes up flows of no known kind, from which a model learns to say "none of these".
 import { FULL_PACKET_BYTES } from '@flowsieve/models';
 import type { Random } from '../random.ts';
-import type { Trace } from './trace.ts';
+import { MAX_PAYLOAD_BYTES, type Trace } from './trace.ts';
 
-const MAX_PAYLOAD_BYTES = 1460;
 const MAX_OWN_PACKETS = 6;
 
 /** Edits `trace`. `other` is any training window. */

@@ -1,8 +1,24 @@
-import { type Backend, copyUnit } from '@flowsieve/models';
+import type { PacketWindow } from '@flowsieve/flows';
+import { type Backend, type Classifier, copyUnit, embeddingWidth } from '@flowsieve/models';
 import type { Tensor } from '@tensorflow/tfjs-core';
 import type { Random } from '../random.ts';
 
 const ROUNDS = 5;
+/** More would hardly move a prototype, and a large label's would fill memory. */
+const WINDOWS_PER_PROTOTYPE = 100;
+
+/** Prototypes of the embeddings that a model gives these windows. */
+export function prototypesOf(
+  backend: Backend,
+  classifier: Classifier,
+  windows: PacketWindow[],
+  count: number,
+  random: Random,
+): Float32Array {
+  const most = WINDOWS_PER_PROTOTYPE * count;
+  const { embeddings } = classifier.run(windows.length > most ? random.shuffled(windows).slice(0, most) : windows);
+  return findPrototypes(backend, embeddings, embeddingWidth(classifier.model.layers), count, random);
+}
 
 /** At most `count` unit vectors that cover the rows of `embeddings`, by spherical k-means. */
 export function findPrototypes(
@@ -21,7 +37,9 @@ export function findPrototypes(
     const nearest = nearestRows(backend, units, centres, width);
     // A trace of the old centre keeps one without members in place.
     const sums = centres.map((value) => value * 1e-3);
-    for (const [at, value] of units.entries()) sums[nearest[Math.floor(at / width)] * width + (at % width)] += value;
+    nearest.forEach((centre, row) => {
+      for (let column = 0; column < width; column++) sums[centre * width + column] += units[row * width + column];
+    });
     centres = toUnits(sums, width);
   }
   return centres;

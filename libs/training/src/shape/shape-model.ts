@@ -3,7 +3,6 @@ import {
   APPLICATION_SIDE,
   type Backend,
   Classifier,
-  embeddingWidth,
   isUsable,
   LATEST_FORMAT,
   type Layer,
@@ -21,7 +20,7 @@ import { augment } from './augment.ts';
 import { balancedSampler } from './balanced-sampler.ts';
 import { UNCALIBRATED } from './calibration.ts';
 import { turnIntoOutlier } from './outliers.ts';
-import { findPrototypes } from './prototypes.ts';
+import { prototypesOf } from './prototypes.ts';
 import { toTrace, toWindow } from './trace.ts';
 
 export interface Recipe {
@@ -102,10 +101,9 @@ export async function trainShapeModel(
     ...UNCALIBRATED,
   };
   const classifier = new Classifier(backend, 'shape', model);
-  const prototypes = [...lesson.known.values()].map((examples) => {
-    const { embeddings } = classifier.run(windowsOf(examples));
-    return findPrototypes(backend, embeddings, embeddingWidth(layers), prototypesPerLabel, random);
-  });
+  const prototypes = [...lesson.known.values()].map((examples) =>
+    prototypesOf(backend, classifier, windowsOf(examples), prototypesPerLabel, random),
+  );
   classifier.dispose();
   return { ...model, prototypes };
 }

@@ -1,5 +1,8 @@
 import { gapCode, gapOfCode, isFromServer, packetSize, type PacketWindow, packPacket } from '@flowsieve/flows';
 
+/** Of TCP on Ethernet. */
+export const MAX_PAYLOAD_BYTES = 1460;
+
 export interface Step {
   size: number;
   fromServer: boolean;

@@ -1,4 +1,4 @@
-import { type Example, groupBy, HELD_OUT_SHARE, type Split } from '@flowsieve/training';
+import { type Example, groupBy } from '@flowsieve/training';
 import { type KeptFlow, labelOf, reportOf } from '../sample/kept-flow.ts';
 
 /** Of one application: the flows that all subscribers share out, and what each may give however many there are. */
@@ -22,13 +22,4 @@ export function fairExamples(flows: readonly KeptFlow[]): Example[] {
       source: flow.subscriber,
       report: reportOf(flow),
     }));
-}
-
-/** Sets aside the flows of each application that came last. */
-export function holdOutLast(examples: Example[]): Split {
-  const byLabel = groupBy(examples, ({ service, application }) => `${service}/${application ?? ''}`);
-  const latest = new Set(
-    [...byLabel.values()].flatMap((own) => own.slice(Math.round((1 - HELD_OUT_SHARE) * own.length))),
-  );
-  return { all: examples, earlier: examples.filter((example) => !latest.has(example)), latest: [...latest] };
 }

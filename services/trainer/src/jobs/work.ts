@@ -7,6 +7,7 @@ import {
   evaluateWithoutRules,
   type Evaluation,
   type Figures,
+  holdOutLast,
   MIN_HELD_OUT,
   type OnStepProgress,
   Random,
@@ -15,7 +16,7 @@ import {
   TooLittleData,
 } from '@flowsieve/training';
 import { type KeptFlow, reportOf } from '../sample/kept-flow.ts';
-import { fairExamples, holdOutLast } from './examples.ts';
+import { fairExamples } from './examples.ts';
 
 export interface JobInput {
   backend: BackendChoice;

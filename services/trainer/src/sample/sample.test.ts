@@ -1,7 +1,7 @@
-import { Random } from '@flowsieve/training';
+import { holdOutLast, Random } from '@flowsieve/training';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { fairExamples, holdOutLast } from '../jobs/examples.ts';
+import { fairExamples } from '../jobs/examples.ts';
 import { keptFlows } from '../testing.ts';
 import type { KeptFlow } from './kept-flow.ts';
 import { MAX_PER_SUBSCRIBER, Sample } from './sample.ts';
