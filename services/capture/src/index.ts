@@ -9,7 +9,7 @@ import { startPublishing } from './publishing.ts';
 import { readSource } from './read-source.ts';
 import { GATEWAY_MAX_FLOWS, settings } from './settings.ts';
 import { findSource } from './source.ts';
-import { openFeed, openStateFolder } from './state.ts';
+import { CATALOG_WAIT_MILLISECONDS, openFeed, openStateFolder } from './state.ts';
 import { openSubscribers } from './subscribers.ts';
 
 export { stateDirectory } from './settings.ts';
@@ -33,6 +33,7 @@ export const capture = defineService({
     const models: ModelSource = {
       feed,
       builtIn,
+      patienceMilliseconds: source.kind === 'file' ? undefined : CATALOG_WAIT_MILLISECONDS,
       objection: (form) =>
         form === 'bytes' && !keepsPackets ? "it reads packets' bytes: restart to use it" : undefined,
     };

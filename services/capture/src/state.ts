@@ -7,8 +7,8 @@ import { FallbackFeed, type Feed } from '@flowsieve/serving';
 import { type Settings, stateDirectory } from './settings.ts';
 import type { Source } from './source.ts';
 
-/** Live traffic does not wait, so after this the built-in catalog serves until the operator's arrives. */
-const CATALOG_WAIT_MILLISECONDS = 5000;
+/** Live traffic does not wait, so after this the built-in catalog and models serve until the operator's arrive. */
+export const CATALOG_WAIT_MILLISECONDS = 5000;
 
 /** A folder for each probe, shard and interface, so that several can run on one machine. A file needs none. */
 export async function openStateFolder(
