@@ -1,4 +1,5 @@
 import { generateKeyPairSync } from 'node:crypto';
+import { join } from 'node:path';
 import { parseCatalog } from '@flowsieve/catalog/file';
 import { CatalogFeed, ModelClient } from '@flowsieve/catalog-client';
 import { type Database, openEmbedded, openPostgres } from '@flowsieve/database';
@@ -8,6 +9,7 @@ import { ModelServiceService } from '@flowsieve/proto/models';
 import { ProbeServiceService } from '@flowsieve/proto/probes';
 import type { Calls } from '@flowsieve/rpc';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { scratchFolder } from '../cli.ts';
 import { BUILT_IN, type RunningCatalog, startCatalog } from '../servers/catalog.ts';
 import { type PostgresServer, startPostgres } from '../servers/postgres.ts';
 
@@ -211,4 +213,21 @@ it("takes a new release's catalog and models, unless the operator has changed th
   expect(await runRelease('one.example', 0.1)).toEqual(['one.example', 0.1]);
   expect(await runRelease('two.example', 0.2, true)).toEqual(['two.example', 0.2]);
   expect(await runRelease('three.example', 0.3)).toEqual(['two.example', 0.3]);
+});
+
+it("keeps a file's catalog through a start without it, and a revoked probe out through one with it", async () => {
+  const database = await openPostgres(await postgres.createDatabase());
+  onTestFinished(() => database.close());
+  const key = generateKeyPairSync('ed25519').publicKey.export({ type: 'spki', format: 'pem' });
+  const folder = scratchFolder({ 'ours.yaml': FILE.replace('news.example', 'ours.example'), 'probe.pem': key });
+  const probes = [`gateway=${join(folder, 'probe.pem')}`];
+
+  const first = await startCatalog(database, release(FILE, 0.5), { catalogFile: join(folder, 'ours.yaml'), probes });
+  await first.api.calls(ProbeServiceService).removeProbe({ id: 'gateway' });
+  await first.stop();
+  const second = await startCatalog(database, release(FILE, 0.5), { probes });
+  const { application } = await second.api.calls(CatalogServiceService).getApplication({ id: 'web/news' });
+  const listed = await second.api.calls(ProbeServiceService).listProbes({ pageSize: 10, pageToken: '' });
+  await second.stop();
+  expect([application?.domains, listed.probes]).toEqual([['ours.example'], []]);
 });

@@ -20,12 +20,12 @@ export interface RunningCatalog {
 }
 
 /** The catalog service in this process. */
-export function startCatalog(database: Database, builtIn = BUILT_IN): Promise<RunningCatalog> {
+export function startCatalog(database: Database, builtIn = BUILT_IN, settings: object = {}): Promise<RunningCatalog> {
   return new Promise((resolve, reject) => {
     const start = async (host: Host): Promise<void> => {
       const server = new RpcServer({ listen: { host: '127.0.0.1', port: 0 } });
       host.onStop(() => server.close());
-      await catalogService.start(catalogService.settings.parse({}), { database, server, builtIn }, host);
+      await catalogService.start(catalogService.settings.parse(settings), { database, server, builtIn }, host);
       const api = new RpcClient({ address: await server.listen() });
       resolve({
         api,

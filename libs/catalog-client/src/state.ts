@@ -23,19 +23,19 @@ export class RegisteredProbe {
   }
 }
 
-/** Never changed in place. `catalog`, `models` and `probes` stay the same objects until their content changes. */
+/** `catalog` and `models` stay the same objects until their content changes. */
 export interface CatalogState {
   revision: number;
   catalog: Catalog;
   modelVersion: number;
   /** The promoted set's summary. */
   models: ModelVersion;
-  /** By id. Empty for the probe role. */
+  /** By id. Empty for the probe role. It may be large, so it is changed in place. */
   probes: ReadonlyMap<string, { scope: string; publicKey: KeyObject }>;
 }
 
 export interface FeedState extends CatalogState {
-  probes: ReadonlyMap<string, RegisteredProbe>;
+  probes: Map<string, RegisteredProbe>;
 }
 
 export function applyUpdate(state: FeedState | undefined, update: WatchCatalogResponse): FeedState {
@@ -45,7 +45,7 @@ export function applyUpdate(state: FeedState | undefined, update: WatchCatalogRe
   );
   const models = keepIfEqual(state?.models, update.models);
   if (!catalog || !models) throw new FlowsieveError('unavailable', 'the catalog service sent no catalog or no models');
-  const probes = applyProbeChanges(state?.probes ?? new Map(), update.probes);
+  const probes = applyProbeChanges(state?.probes ?? new Map<string, RegisteredProbe>(), update.probes);
   return { revision: update.revision, catalog, modelVersion: models.version, models, probes };
 }
 
@@ -67,7 +67,7 @@ function keepIfEqual<Value>(old: Value | undefined, sent: Value | undefined): Va
 
 function applyProbeChanges(old: FeedState['probes'], changes: ProbeChanges | undefined): FeedState['probes'] {
   if (!changes) return old;
-  const probes = new Map(changes.isComplete ? [] : old);
+  const probes = changes.isComplete ? new Map<string, RegisteredProbe>() : old;
   for (const id of changes.removed) probes.delete(id);
   for (const probe of changes.added) probes.set(probe.id, new RegisteredProbe(probe));
   return probes;

@@ -2,7 +2,9 @@ import { createPublicKey, type KeyObject } from 'node:crypto';
 import type { Queryable } from '@flowsieve/database';
 import { FlowsieveError } from '@flowsieve/errors';
 import type { Probe } from '@flowsieve/proto/probes';
+import { digestOf } from './digest.ts';
 import type { Replica } from './replica.ts';
+import { applyOnce } from './seed.ts';
 
 /** Every service holds the list, and gets it in one message. */
 const MAX_PROBES = 100_000;
@@ -17,24 +19,16 @@ export class ProbeRegistry {
   }
 
   /** Adding a probe just as it is registered succeeds, so that a call can be repeated. */
-  async add(given: Probe, replace: boolean): Promise<Probe> {
-    const id = checkName('id', given.id);
-    const givenScope = given.scope === '' ? undefined : checkName('scope', given.scope);
-    if (given.publicKey.includes('PRIVATE KEY')) {
-      throw new FlowsieveError('bad-input', 'that is a private key: keep it on the probe, and send its public half');
-    }
-    const publicKey = publicHalfOf(given.publicKey);
-    return this.replica.write(async (transaction) => {
-      const old = await find(transaction, id);
-      const probe = { id, scope: givenScope ?? old?.scope ?? id, publicKey };
-      if (old?.scope === probe.scope && old.publicKey === publicKey) return probe;
-      if (old && !replace) throw new FlowsieveError('exists', `the probe ${id} has another key or scope: use replace`);
-      if (!old && this.replica.current.probes.byId.size >= MAX_PROBES) {
-        throw new FlowsieveError('limit', `at most ${MAX_PROBES} probes can be registered`);
-      }
-      await save(transaction, probe);
-      return probe;
-    });
+  add(given: Probe, replace: boolean): Promise<Probe> {
+    return this.replica.write((transaction) => this.register(transaction, given, replace));
+  }
+
+  /** For a probe from the settings. Only a change to them applies, so a restart does not bring back a revoked key. */
+  seed(given: Probe): Promise<void> {
+    const seed = { kind: `probe ${given.id}`, digest: digestOf(`${given.scope} ${given.publicKey}`), isChosen: true };
+    return this.replica.write((transaction) =>
+      applyOnce(transaction, seed, () => this.register(transaction, given, true).then(() => 0)),
+    );
   }
 
   remove(id: string): Promise<void> {
@@ -43,6 +37,24 @@ export class ProbeRegistry {
       if (!old) throw new FlowsieveError('not-found', `there is no probe "${id}"`);
       await save(transaction, { ...old, publicKey: null });
     });
+  }
+
+  private async register(transaction: Queryable, given: Probe, replace: boolean): Promise<Probe> {
+    const id = checkName('id', given.id);
+    const givenScope = given.scope === '' ? undefined : checkName('scope', given.scope);
+    if (given.publicKey.includes('PRIVATE KEY')) {
+      throw new FlowsieveError('bad-input', 'that is a private key: keep it on the probe, and send its public half');
+    }
+    const publicKey = publicHalfOf(given.publicKey);
+    const old = await find(transaction, id);
+    const probe = { id, scope: givenScope ?? old?.scope ?? id, publicKey };
+    if (old?.scope === probe.scope && old.publicKey === publicKey) return probe;
+    if (old && !replace) throw new FlowsieveError('exists', `the probe ${id} has another key or scope: use replace`);
+    if (!old && this.replica.current.probes.byId.size >= MAX_PROBES) {
+      throw new FlowsieveError('limit', `at most ${MAX_PROBES} probes can be registered`);
+    }
+    await save(transaction, probe);
+    return probe;
   }
 }
 

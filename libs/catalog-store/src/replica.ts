@@ -1,9 +1,8 @@
-import { EventEmitter, once } from 'node:events';
 import type { Database, Queryable } from '@flowsieve/database';
 import type { ModelVersion } from '@flowsieve/proto/models';
 import { exclusively } from './migrations.ts';
 import { readPromoted } from './model-versions.ts';
-import { NO_PROBES, type ProbeList, readProbes } from './probe-list.ts';
+import { noProbes, type ProbeList, readProbes } from './probe-list.ts';
 import { EMPTY_SNAPSHOT, readNewest, type Snapshot } from './snapshot.ts';
 
 /** Polling, unlike LISTEN, works through a connection pooler and misses nothing across a failover. */
@@ -25,10 +24,11 @@ export interface StoreState {
 /** This process's copy of what the database holds. It stays readable while the database is away. */
 export class Replica {
   readonly database: Database;
-  current: StoreState = { snapshot: EMPTY_SNAPSHOT, models: undefined, probes: NO_PROBES };
+  current: StoreState = { snapshot: EMPTY_SNAPSHOT, models: undefined, probes: noProbes() };
   isInTouch = true;
   private readonly onProblem: (error: Error) => void;
-  private readonly events = new EventEmitter().setMaxListeners(0);
+  /** Not an emitter, which searches its list for each of many thousand gateways. */
+  private readonly waiting = new Set<() => void>();
   private written: Snapshot | undefined;
   private stamp: string | undefined;
   private running: Promise<unknown> = Promise.resolve();
@@ -70,9 +70,21 @@ export class Replica {
   /** The present state, and then each later one. A slow reader skips to the newest. */
   async *watch(signal: AbortSignal): AsyncGenerator<StoreState> {
     for (let sent: StoreState | undefined; !signal.aborted;) {
-      if (sent === this.current) await once(this.events, 'change', { signal }).catch(() => undefined);
+      if (sent === this.current) await this.nextChange(signal);
       else yield (sent = this.current);
     }
+  }
+
+  private nextChange(signal: AbortSignal): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        this.waiting.delete(wake);
+        signal.removeEventListener('abort', wake);
+        resolve();
+      };
+      this.waiting.add(wake);
+      signal.addEventListener('abort', wake);
+    });
   }
 
   /** A read that is under way may have missed the caller's change, so callers share the one after it. */
@@ -102,9 +114,9 @@ export class Replica {
       snapshot: await readNewest(this.database, written ?? old.snapshot),
       models: isSameSet ? old.models : promoted,
       // What comes back after an outage may be a backup, with another history.
-      probes: await readProbes(this.database, this.isInTouch ? old.probes : NO_PROBES),
+      probes: await readProbes(this.database, this.isInTouch ? old.probes : noProbes()),
     };
     this.stamp = stamp;
-    this.events.emit('change');
+    for (const wake of this.waiting) wake();
   }
 }

@@ -23,7 +23,7 @@ export const catalogService = defineService({
       }),
     );
     host.onStop(() => store.replica.stop());
-    for (const probe of probes) await whenAvailable(host, () => store.probes.add(probe, true));
+    for (const probe of probes) await whenAvailable(host, () => store.probes.seed(probe));
 
     server.add(CatalogServiceService, catalogApi(store));
     server.add(ModelServiceService, modelApi(store));

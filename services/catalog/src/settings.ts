@@ -20,7 +20,9 @@ export const settings = z.object({
   probes: z
     .array(z.string().regex(PROBE_SETTING, 'expected ID=KEY_FILE or SCOPE/ID=KEY_FILE'))
     .default([])
-    .describe('probes to register, each as [SCOPE/]ID=KEY_FILE, with a public or private PEM key'),
+    .describe(
+      'probes to register whenever they differ at a start, each as [SCOPE/]ID=KEY_FILE, with a public or private PEM key',
+    ),
 });
 type Settings = z.output<typeof settings>;
 
