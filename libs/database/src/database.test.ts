@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
@@ -37,6 +37,9 @@ it("refuses a live process's directory, and takes over a dead one's", async () =
   await expect(lockDirectory(live)).rejects.toThrow(`in use by process ${process.ppid}`);
 
   writeFileSync(join(dead, `${spawnSync(process.execPath, ['--version']).pid}.lock`), '');
+  const beforeReboot = join(dead, `${process.ppid}.lock`);
+  writeFileSync(beforeReboot, '');
+  utimesSync(beforeReboot, Date.now() / 1000 + 3600, Date.now() / 1000 + 3600);
   const unlock = await lockDirectory(dead);
   await unlock();
   expect(readdirSync(dead)).toEqual([]);

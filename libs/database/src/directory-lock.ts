@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { FlowsieveError, namingFile } from '@flowsieve/errors';
 
 const LOCK_NAME = /^(\d+)\.lock$/;
+const CLOCK_SLACK_MILLISECONDS = 60_000;
 
 /** A lock file with our own id proves nothing: a container's process has the same id at every start. */
 const heldHere = new Set<string>();
@@ -36,10 +37,15 @@ async function clearStaleLock(directory: string, name: string): Promise<void> {
   const pid = Number(LOCK_NAME.exec(name)?.[1]);
   if (!pid || pid === process.pid) return;
   const path = join(directory, name);
-  if (isRunning(pid) && (await stat(path)).mtimeMs > Date.now() - uptime() * 1000) {
+  if (isRunning(pid) && isSinceBoot((await stat(path)).mtimeMs)) {
     throw new FlowsieveError('bad-usage', `in use by process ${pid}. If that is not flowsieve, delete ${path}`);
   }
   await rm(path, { force: true });
+}
+
+/** A gateway with no battery boots with a time from before its old lock. */
+function isSinceBoot(time: number): boolean {
+  return time > Date.now() - uptime() * 1000 && time < Date.now() + CLOCK_SLACK_MILLISECONDS;
 }
 
 function isRunning(pid: number): boolean {

@@ -2,13 +2,10 @@ import { FlowsieveError } from '@flowsieve/errors';
 import type { PoolClient } from 'pg';
 import { type Database, type Queryable, TypeId } from './database.ts';
 
-export interface PostgresOptions {
-  maxConnections?: number;
-  connectTimeoutMs?: number;
-  /** Ends the wait for a server that vanished without closing the connection. */
-  queryTimeoutMs?: number;
-}
-
+const MAX_CONNECTIONS = 8;
+const CONNECT_TIMEOUT_MS = 5000;
+/** Ends the wait for a server that vanished without closing the connection. */
+const QUERY_TIMEOUT_MS = 120_000;
 /** SQLSTATE classes: connection, authorisation, no such database, out of resources, and shutdown or cancellation. */
 const UNAVAILABLE_STATES = /^(08|28|3D|53|57)/;
 /** What a primary that has become a standby answers to a write. */
@@ -16,22 +13,21 @@ const READ_ONLY_STATE = '25006';
 const KEEPALIVE_MS = 10_000;
 
 /** Connects at the first query, so it succeeds while the server is away. */
-export async function openPostgres(url: string, options: PostgresOptions = {}): Promise<Database> {
+export async function openPostgres(url: string): Promise<Database> {
   // The URL holds a password, so no message repeats it.
   if (!/^postgres(ql)?:\/\//.test(url)) {
     throw new FlowsieveError('bad-usage', 'a database URL looks like postgres://user:password@host:5432/name');
   }
   const { default: pg } = await import('pg');
-  const { maxConnections = 8, connectTimeoutMs = 5000, queryTimeoutMs = 120_000 } = options;
   const types = new pg.TypeOverrides();
   for (const id of [TypeId.bigint, TypeId.numeric]) types.setTypeParser(id, Number);
   types.setTypeParser(TypeId.bigintArray, (text) => (text === '{}' ? [] : text.slice(1, -1).split(',').map(toNumber)));
   const pool = new pg.Pool({
     connectionString: url,
     fallback_application_name: 'flowsieve',
-    max: maxConnections,
-    connectionTimeoutMillis: connectTimeoutMs,
-    query_timeout: queryTimeoutMs,
+    max: MAX_CONNECTIONS,
+    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+    query_timeout: QUERY_TIMEOUT_MS,
     keepAlive: true,
     keepAliveInitialDelayMillis: KEEPALIVE_MS,
     types,

@@ -4,6 +4,7 @@ import Papa from 'papaparse';
 const DELIMITERS = [',', ';', '\t', '|'];
 /** How far down a title and notes may push the header. */
 const MAX_HEADER_LINE = 50;
+const PART_LINES = 4096;
 
 export interface Columns {
   required: readonly string[];
@@ -30,21 +31,38 @@ export function* rowsOf(text: string, columns: Columns): Generator<Row> {
   if (text.includes('\0')) throw new FlowsieveError('bad-input', 'not UTF-8 text: save it as "CSV UTF-8"');
   const lines = text.split(/\r\n?|\n/);
   const { headerLine, delimiter, names } = findHeader(lines, columns);
-  const { data, errors } = Papa.parse<string[]>(lines.slice(headerLine + 1).join('\n'), { delimiter, newline: '\n' });
-  const brokenRows = new Map(errors.map(({ row, message }) => [row, message]));
   let nextLine = headerLine + 2;
-  for (const [index, cells] of data.entries()) {
+  for (const { cells, broken } of parseInParts(lines, headerLine + 1, delimiter)) {
     const line = nextLine;
     const refuse = (cause: string): never => {
       throw new FlowsieveError('bad-input', `line ${line}: ${cause}`);
     };
     nextLine += cells.join('').split('\n').length;
-    const broken = brokenRows.get(index);
     if (broken !== undefined) refuse(broken);
     const isHeaderAgain = cells.every((cell, column) => toColumn(cell) === names[column]);
     if (cells.some((cell) => cell.trim() !== '') && !isHeaderAgain && !cells[0].startsWith('#')) {
       yield { cell: (column) => cells[names.indexOf(column)]?.trim() ?? '', refuse };
     }
+  }
+}
+
+/** So that a caller can pause between rows. A part grows while it ends inside a quoted cell. */
+function* parseInParts(
+  lines: string[],
+  first: number,
+  delimiter: string,
+): Generator<{ cells: string[]; broken?: string }> {
+  for (let count = PART_LINES; first < lines.length;) {
+    const part = lines.slice(first, first + count).join('\n');
+    const { data, errors } = Papa.parse<string[]>(part, { delimiter, newline: '\n' });
+    if (first + count < lines.length && errors.some(({ code }) => code === 'MissingQuotes')) {
+      count *= 2;
+      continue;
+    }
+    const brokenRows = new Map(errors.map(({ row, message }) => [row, message]));
+    for (const [index, cells] of data.entries()) yield { cells, broken: brokenRows.get(index) };
+    first += count;
+    count = PART_LINES;
   }
 }
 

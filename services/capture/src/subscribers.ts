@@ -35,12 +35,11 @@ async function planOf(settings: Settings, host: Host): Promise<SubscriberPlan> {
 }
 
 async function followMapping(path: string, host: Host): Promise<SubscriberPlan> {
-  const plan = new MappingPlan(await readMapping(path));
   const failures = host.metrics.counter('capture_mapping_failures_total', 'Changes to the mapping that were refused');
   const load = async (): Promise<void> => {
     try {
       const mapping = await readMapping(path);
-      plan.replace(mapping);
+      (await first).replace(mapping);
       host.log.info({ rows: mapping.rows }, 'read the subscriber file again');
     } catch (error) {
       failures.inc();
@@ -48,12 +47,13 @@ async function followMapping(path: string, host: Host): Promise<SubscriberPlan> 
     }
   };
   const loads = new Serial();
+  const first = loads.run(async () => new MappingPlan(await readMapping(path)));
   const reload = (): void => void loads.run(load);
   watchFile(path, { interval: POLL_MILLISECONDS, persistent: false }, reload);
   host.onStop(() => {
     unwatchFile(path, reload);
   });
-  return plan;
+  return first;
 }
 
 function refuse(message: string): never {

@@ -70,9 +70,11 @@ export class PlannedSubscribers implements Subscribers {
     if (name === null || !this.plan.ownerOfCircuit) return NO_OWNER;
     if (this.revision !== this.plan.revision) this.circuitOwners = [];
     this.revision = this.plan.revision;
-    let known = this.circuitOwners[circuit];
-    if (known?.name !== name) known = this.circuitOwners[circuit] = { name, owner: this.plan.ownerOfCircuit(name) };
-    return known.owner;
+    const known = this.circuitOwners[circuit];
+    if (known?.name === name) return known.owner;
+    if (known) this.plan.release?.(known.owner);
+    this.circuitOwners[circuit] = { name, owner: this.plan.ownerOfCircuit(name) };
+    return this.circuitOwners[circuit].owner;
   }
 
   /** A flow between two subscribers is one of theirs, the same in both directions. */

@@ -5,6 +5,8 @@ export const NO_OWNER = 0;
 export interface SubscriberPlan {
   /** Asked once for each circuit, with a name like `vlan:10.200/pppoe:7`. It wins over the addresses. */
   ownerOfCircuit?(circuit: string): number;
+  /** Says that a circuit has gone, which `ownerOfCircuit` gave this owner. */
+  release?(owner: number): void;
   /** Asked for both ends of each packet, so it must not allocate. */
   ownerOfEnd?(addresses: Int32Array, at: number, port: number): number;
   /** Null makes the traffic the probe's own. */

@@ -65,11 +65,16 @@ export class Outbox {
   store(): Promise<boolean> {
     return this.onDisk(async (spool) => {
       const parcels = [...this.memory];
+      const stored: Parcel[][] = [];
       try {
-        await spool.append(parcels.filter(({ reports }) => reports > 0));
+        await spool.append(
+          parcels.filter(({ reports }) => reports > 0),
+          (run) => stored.push(run),
+        );
         this.forget(parcels);
         return true;
       } catch (error) {
+        this.forget(stored.flat());
         this.host.warn('could not write the outbox; keeping it in memory', { cause: (error as Error).message });
         return false;
       }

@@ -1,5 +1,5 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { appendFileSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { appendFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Bus, Message } from '@flowsieve/bus';
@@ -137,6 +137,16 @@ describe('the spool', () => {
       },
     );
     await fc.assert(roundTrip, { numRuns: 10 });
+  });
+
+  test('is no longer for writes that failed', async () => {
+    const parcel = { value: Buffer.from('report'), reports: 1, trafficBytes: 1 };
+    const directory = join(folder(), 'gone');
+    mkdirSync(directory);
+    const failing = await Spool.open(directory);
+    rmSync(directory, { recursive: true });
+    await expect(failing.append([parcel])).rejects.toThrow('ENOENT');
+    expect(failing.isEmpty).toBe(true);
   });
 
   test('keeps a segment that has grown while it was being sent', async () => {

@@ -1,4 +1,4 @@
-import { appendFile, readdir, readFile, rm, stat } from 'node:fs/promises';
+import { appendFile, readdir, readFile, rm, stat, truncate } from 'node:fs/promises';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import type { Parcel } from './parcel.ts';
@@ -47,31 +47,23 @@ export class Spool {
     return this.segments.length === 0;
   }
 
-  /** Resolves once the parcels would outlast a power cut. Calls must not overlap with any other. */
-  async append(parcels: readonly Parcel[]): Promise<void> {
-    const records = parcels.map(toRecord);
-    while (records.length > 0) {
+  /** `onStored` gets the parcels that would outlast a power cut. Calls must not overlap with any other. */
+  async append(parcels: readonly Parcel[], onStored?: (parcels: Parcel[]) => void): Promise<void> {
+    for (let first = 0, end = 0; first < parcels.length; first = end) {
       const segment = this.open && this.open.bytes < SEGMENT_BYTES ? this.open : this.addSegment();
-      let count = 0;
-      for (let bytes = segment.bytes; count < records.length && bytes < SEGMENT_BYTES; count++) {
-        bytes += records[count].length;
+      for (let bytes = segment.bytes; end < parcels.length && bytes < SEGMENT_BYTES; end++) {
+        bytes += HEADER_BYTES + parcels[end].value.length;
       }
-      const data = Buffer.concat(records.splice(0, count));
-      // A failed write may leave a torn record too.
-      this.open = undefined;
-      await appendFile(segment.path, data, { mode: 0o600, flush: true });
-      this.open = segment;
-      segment.bytes += data.length;
-      this.bytes += data.length;
+      const run = parcels.slice(first, end);
+      await this.write(segment, Buffer.concat(run.map(toRecord)));
+      onStored?.(run);
     }
   }
 
   /** The segment may grow afterwards, so `remove` takes the size that was read. */
   async readOldest(): Promise<{ read: Segment; parcels: Parcel[]; damagedBytes: number }> {
     const read = { ...this.segments[0] };
-    // A segment whose first write failed may have no file.
-    const data = read.bytes === 0 ? Buffer.alloc(0) : await readFile(read.path);
-    return { read, ...fromRecords(data) };
+    return { read, ...fromRecords(await readFile(read.path)) };
   }
 
   /** Leaves a segment that has grown since it was read, to be read again. The cluster counts a report once. */
@@ -83,6 +75,21 @@ export class Spool {
     this.segments.shift();
     this.bytes -= bytes;
     await rm(path, { force: true });
+  }
+
+  private async write(segment: Segment, data: Buffer): Promise<void> {
+    this.open = undefined;
+    try {
+      await appendFile(segment.path, data, { mode: 0o600, flush: true });
+    } catch (error) {
+      // A full disk is tried again each second, which must leave no torn record and no empty file.
+      if (segment.bytes === 0) this.segments.pop();
+      await (segment.bytes === 0 ? rm(segment.path) : truncate(segment.path, segment.bytes)).catch(() => undefined);
+      throw error;
+    }
+    this.open = segment;
+    segment.bytes += data.length;
+    this.bytes += data.length;
   }
 
   private addSegment(): Segment {

@@ -1,5 +1,4 @@
 import { NO_OWNER, type SubscriberPlan } from '@flowsieve/flows';
-import { OwnerNames } from './owner-names.ts';
 
 /** All that the probe sees is one subscriber's, as on a gateway. */
 export const PROBE_PLAN: SubscriberPlan = { nameOf: () => null, revision: 0 };
@@ -16,14 +15,19 @@ export function sessionName(vlan: string | undefined, pppoe: string): string {
 
 /** Each stack of VLAN tags, or each PPPoE session, is a subscriber. */
 export function circuitPlan(by: 'vlan' | 'pppoe'): SubscriberPlan {
-  const owners = new OwnerNames();
+  // Each circuit gets a number of its own, so that its name can go with it. Sessions come and go without end.
+  const names = new Map<number, string>();
+  let lastOwner = NO_OWNER;
   return {
     ownerOfCircuit(circuit) {
       const { vlan, pppoe } = partsOf(circuit);
       const name = by === 'vlan' ? vlan : pppoe && sessionName(vlan, pppoe);
-      return name ? owners.numberOf(name) : NO_OWNER;
+      if (!name) return NO_OWNER;
+      names.set(++lastOwner, name);
+      return lastOwner;
     },
-    nameOf: owners.nameOf,
+    release: (owner) => names.delete(owner),
+    nameOf: (owner) => names.get(owner) ?? null,
     revision: 0,
   };
 }

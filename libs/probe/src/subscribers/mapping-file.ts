@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { FlowsieveError, parseFile } from '@flowsieve/errors';
 import { parsePrefix } from '@flowsieve/packets';
 import { SUBSCRIBER_NAME } from '@flowsieve/reports';
@@ -7,6 +8,9 @@ import { sessionName } from './circuit-plans.ts';
 
 /** About a million rows. */
 const MAX_FILE_BYTES = 64 << 20;
+/** A reload takes seconds, and packets must be read meanwhile. */
+const ROWS_PER_TURN = 200;
+const SHORTEST_PREFIX_ROW = 'a,::\n';
 const MAX_VLAN = 4094;
 const COLUMNS = {
   required: ['subscriber'],
@@ -21,15 +25,18 @@ export interface Mapping {
   addresses: AddressMap;
 }
 
-export function readMapping(path: string): Promise<Mapping> {
+export async function readMapping(path: string): Promise<Mapping> {
   return parseFile(path, MAX_FILE_BYTES, (bytes) => parseMapping(new TextDecoder().decode(bytes)));
 }
 
-export function parseMapping(text: string): Mapping {
-  const rows = [...rowsOf(text, COLUMNS)];
-  if (rows.length === 0) throw new FlowsieveError('bad-input', 'there are no subscribers below the header');
-  const mapping = { rows: rows.length, circuits: new Map<string, string>(), addresses: new AddressMap(rows.length) };
-  for (const row of rows) addRow(row, mapping);
+export async function parseMapping(text: string): Promise<Mapping> {
+  const mostRows = Math.ceil(text.length / SHORTEST_PREFIX_ROW.length);
+  const mapping = { rows: 0, circuits: new Map<string, string>(), addresses: new AddressMap(mostRows) };
+  for (const row of rowsOf(text, COLUMNS)) {
+    addRow(row, mapping);
+    if (++mapping.rows % ROWS_PER_TURN === 0) await nextTurn();
+  }
+  if (mapping.rows === 0) throw new FlowsieveError('bad-input', 'there are no subscribers below the header');
   return mapping;
 }
 

@@ -46,8 +46,19 @@ describe('by circuit', () => {
     expect(await subscribersOf(circuitPlan('pppoe'), frames)).toEqual(names);
   });
 
+  test('a session’s name goes when its circuit’s number is used again', async () => {
+    const plan = circuitPlan('pppoe');
+    const subscribers = new PlannedSubscribers(plan);
+    const namesAfter = async (session: number) => {
+      await track(pcap(spaced([pppoe(session)]), LinkType.ethernet), { subscribers });
+      return [1, 2].map((owner) => plan.nameOf(owner));
+    };
+    expect(await namesAfter(7)).toEqual(['pppoe:7', null]);
+    expect(await namesAfter(8)).toEqual([null, 'pppoe:8']);
+  });
+
   test('a mapping file, whose most exact row wins', async () => {
-    const mapping = parseMapping('subscriber,vlan,inner_vlan,pppoe\nana,10,,\nbo,10,200,\ncy,11,,7\ndi,,,8');
+    const mapping = await parseMapping('subscriber,vlan,inner_vlan,pppoe\nana,10,,\nbo,10,200,\ncy,11,,7\ndi,,,8');
     expect(await subscribersOf(new MappingPlan(mapping), frames)).toEqual([null, 'ana', 'bo', 'ana', 'cy', 'di']);
   });
 });
@@ -97,26 +108,28 @@ describe('by pool', () => {
 describe('a mapping file', () => {
   const CLEAN = 'subscriber,prefix,ports\nana,198.51.100.1,1024-2047\nbo,198.51.100.1,2048-3071\ncy,198.51.100.0/24,\n';
   const ENDS = [1023, 1024, 2047, 2048, 3071, 3072].map((port) => ['198.51.100.1', port] as const);
-  const namesIn = (text: string) =>
-    ENDS.map(([address, port]) => nameAt(new MappingPlan(parseMapping(text)), address, port));
+  const namesIn = async (text: string) => {
+    const plan = new MappingPlan(await parseMapping(text));
+    return ENDS.map(([address, port]) => nameAt(plan, address, port));
+  };
 
-  test('port blocks and the longest prefix', () => {
-    expect(namesIn(CLEAN)).toEqual(['cy', 'ana', 'ana', 'bo', 'bo', 'cy']);
+  test('port blocks and the longest prefix', async () => {
+    expect(await namesIn(CLEAN)).toEqual(['cy', 'ana', 'ana', 'bo', 'bo', 'cy']);
   });
 
-  test('as a spreadsheet saves it', () => {
+  test('as a spreadsheet saves it', async () => {
     const saved = `Our homes\r\n\r\n${CLEAN.replaceAll(',', ';').replace('subscriber', ' Subscriber ').replaceAll('\n', '\r\n;;\r\n')}`;
-    expect(namesIn(saved)).toEqual(namesIn(CLEAN));
+    expect(await namesIn(saved)).toEqual(await namesIn(CLEAN));
   });
 
-  test('finds what a search of every row would', () => {
+  test('finds what a search of every row would', async () => {
     const row = fc.record({ host: fc.nat(7), bits: fc.constantFrom(29, 30, 32), block: fc.nat(3) });
     const rows = fc.uniqueArray(row, {
       minLength: 1,
       selector: (each) => `${each.host >> (32 - each.bits)}/${each.bits} ${each.block}`,
     });
-    fc.assert(
-      fc.property(rows, fc.nat(7), fc.nat(499), (all, host, port) => {
+    await fc.assert(
+      fc.asyncProperty(rows, fc.nat(7), fc.nat(499), async (all, host, port) => {
         const lines = all.map(
           (each, index) => `s${index},10.0.0.${each.host}/${each.bits},${100 * each.block}-${100 * each.block + 99}`,
         );
@@ -126,16 +139,16 @@ describe('a mapping file', () => {
               each.host >> (32 - each.bits) === host >> (32 - each.bits) && each.block === Math.floor(port / 100),
           )
           .sort((a, b) => b.bits - a.bits);
-        const plan = new MappingPlan(parseMapping(['subscriber,prefix,ports', ...lines].join('\n')));
+        const plan = new MappingPlan(await parseMapping(['subscriber,prefix,ports', ...lines].join('\n')));
         expect(nameAt(plan, `10.0.0.${host}`, port)).toBe(all.includes(best) ? `s${all.indexOf(best)}` : null);
       }),
     );
   });
 
-  test('a subscriber keeps its number through a reload', () => {
-    const plan = new MappingPlan(parseMapping('subscriber,prefix\nana,10.0.0.1'));
+  test('a subscriber keeps its number through a reload', async () => {
+    const plan = new MappingPlan(await parseMapping('subscriber,prefix\nana,10.0.0.1'));
     const owner = plan.ownerOfEnd(wordsOf('10.0.0.1'), 0, 0);
-    plan.replace(parseMapping('subscriber,prefix\nbo,10.0.0.1\nana,10.0.0.2'));
+    plan.replace(await parseMapping('subscriber,prefix\nbo,10.0.0.1\nana,10.0.0.2'));
     expect(nameAt(plan, '10.0.0.1')).toBe('bo');
     expect(plan.ownerOfEnd(wordsOf('10.0.0.2'), 0, 0)).toBe(owner);
   });
@@ -149,7 +162,7 @@ describe('a mapping file', () => {
     ['subscriber,vlan\nana,1.200', 'inner_vlan'],
     ['subscriber,address\nana,10.0.0.1', 'prefix or vlan or pppoe'],
     ['subscriber,prefix\n', 'no subscribers'],
-  ])('%j is refused', (text, cause) => {
-    expect(() => parseMapping(text)).toThrow(cause);
+  ])('%j is refused', async (text, cause) => {
+    await expect(parseMapping(text)).rejects.toThrow(cause);
   });
 });
