@@ -1,18 +1,25 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { randomUUID } from 'node:crypto';
 import type { Bus, Message } from '@flowsieve/bus';
 import type { Refusal } from './refusal.ts';
 import { MAX_MESSAGE_BYTES } from './signing.ts';
 import { DEAD_LETTER_TOPIC } from './topics.ts';
 
 const RESEND_GROUP = 'flowsieve.resend';
-const POLL_MILLISECONDS = 100;
+/** Of a UUID. Any probe can set a header. */
+const MAX_ID_LENGTH = 36;
 
-/** The message stays as it was, so that it can be sent again once the cause is mended. */
-export function deadLetter({ topic, value }: Message, { reason, message }: Refusal, group: string): Message {
+/** The message stays as it was, unless it is too large, so that it can be sent again once the cause is mended. */
+export function deadLetter({ topic, value, headers }: Message, { reason, message }: Refusal, group: string): Message {
   return {
     topic: DEAD_LETTER_TOPIC,
     value: value.subarray(0, MAX_MESSAGE_BYTES),
-    headers: { reason, cause: message, topic, group },
+    headers: {
+      reason,
+      cause: message,
+      topic,
+      group,
+      ...(headers?.resend && { resend: headers.resend.slice(0, MAX_ID_LENGTH) }),
+    },
   };
 }
 
@@ -21,12 +28,23 @@ export async function resendDeadLetters(bus: Bus): Promise<Map<string, number>> 
   const byReason = new Map<string, number>();
   let left = await bus.lag(RESEND_GROUP, DEAD_LETTER_TOPIC);
   if (left === 0) return byReason;
-  const consumer = bus.consume(RESEND_GROUP, DEAD_LETTER_TOPIC, async (letters) => {
-    await bus.produce(letters.flatMap(({ value, headers }) => (headers?.topic ? { topic: headers.topic, value } : [])));
-    for (const { headers: { reason = 'none' } = {} } of letters) byReason.set(reason, (byReason.get(reason) ?? 0) + 1);
-    left -= letters.length;
+  const resend = randomUUID();
+  const sendAgain = async (letters: Message[]): Promise<void> => {
+    // Those that this call has sent already are not among the ones it waits for. They stay for the next.
+    const returned = letters.filter(({ headers }) => headers?.resend === resend);
+    const sendable = letters.flatMap(({ value, headers: { topic, reason, ...rest } = {} }) =>
+      topic && rest.resend !== resend && reason !== 'too-large' ? { topic, value, reason } : [],
+    );
+    await bus.produce([...returned, ...sendable.map(({ topic, value }) => ({ topic, value, headers: { resend } }))]);
+    for (const { reason } of sendable) byReason.set(reason, (byReason.get(reason) ?? 0) + 1);
+    left -= letters.length - returned.length;
+  };
+  await new Promise((resolve) => {
+    const consumer = bus.consume(RESEND_GROUP, DEAD_LETTER_TOPIC, async (letters) => {
+      if (left <= 0) throw new Error('these letters came after the call began');
+      await sendAgain(letters);
+      if (left <= 0) resolve(consumer.stop());
+    });
   });
-  while (left > 0) await sleep(POLL_MILLISECONDS);
-  await consumer.stop();
   return byReason;
 }

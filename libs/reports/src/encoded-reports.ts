@@ -5,6 +5,8 @@ import { checkReport } from './report-limits.ts';
 
 /** Above a report with all its packets. Fields of a later release are passed on, and count too. */
 const MAX_REPORT_BYTES = 32 << 10;
+/** `windows`, `earlier_windows` and `first_packets`. */
+const MATRIX_FIELDS = [14, 17, 18];
 
 /** Through one writer, since making one costs more than a report does. */
 export function encodeReports(reports: readonly Report[]): Uint8Array[] {
@@ -14,8 +16,18 @@ export function encodeReports(reports: readonly Report[]): Uint8Array[] {
   return reports.map(() => reader.bytes());
 }
 
+/** Copies the other fields as they are, so that a later release's survive. */
 export function withoutMatrices(encoded: Uint8Array): Uint8Array {
-  return Report.encode({ ...Report.decode(encoded), windows: [], earlierWindows: [], firstPackets: [] }).finish();
+  const reader = new BinaryReader(encoded);
+  const kept = Buffer.allocUnsafe(encoded.length);
+  let length = 0;
+  for (let at = 0; at < encoded.length;) {
+    const [field, wireType] = reader.tag();
+    reader.skip(wireType, field);
+    if (MATRIX_FIELDS.includes(field)) at = reader.pos;
+    while (at < reader.pos) kept[length++] = encoded[at++];
+  }
+  return kept.subarray(0, length);
 }
 
 /** Reads and checks the reports that lie within one payload, through one reader. */

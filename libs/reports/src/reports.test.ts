@@ -2,9 +2,10 @@ import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import type { Message } from '@flowsieve/bus';
 import type { Service } from '@flowsieve/catalog';
 import { type FlowReport, packPacket, WINDOW_PACKETS } from '@flowsieve/flows';
-import { Origin, ReportBatch } from '@flowsieve/proto/reports';
+import { Origin, Report, ReportBatch } from '@flowsieve/proto/reports';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { withoutMatrices } from './encoded-reports.ts';
 import { readLabelled, writeLabelled } from './labelled-batch.ts';
 import { Refusal } from './refusal.ts';
 import { readReports, ReportWriter } from './report-batch.ts';
@@ -164,5 +165,19 @@ test('a damaged batch with a good signature is read or refused, and throws nothi
       expect([undefined, 'malformed', 'unsupported-version']).toContain(reasonOf(() => readReports(message, PROBES)));
     }),
     { numRuns: 300 },
+  );
+});
+
+test("a report loses its matrices, and keeps a later release's fields", () => {
+  const laterField = Buffer.from([0xf8, 0x07, 42]);
+  fc.assert(
+    fc.property(report, (each) => {
+      const [message] = readReports(
+        new ReportWriter({ probe: PROBE, sendsPackets: true }).write([each], STATE),
+        PROBES,
+      ).messages;
+      const bare = Report.encode({ ...Report.decode(message), windows: [], earlierWindows: [], firstPackets: [] });
+      expect(withoutMatrices(Buffer.concat([message, laterField]))).toEqual(Buffer.concat([bare.finish(), laterField]));
+    }),
   );
 });

@@ -1,6 +1,6 @@
 import { createCipheriv, createECDH, type ECDH, hkdfSync, type KeyObject, randomBytes } from 'node:crypto';
 import type { FlowReport } from '@flowsieve/flows';
-import { type Address, ADDRESS_WORDS } from '@flowsieve/packets';
+import { type Address, ADDRESS_WORDS, isIpv4 } from '@flowsieve/packets';
 import type { Origin } from '@flowsieve/proto/reports';
 
 type Ends = Pick<FlowReport, 'client' | 'clientPort' | 'server' | 'serverPort'>;
@@ -47,7 +47,7 @@ export class Sealer {
     const view = new DataView(stream.buffer, stream.byteOffset, stream.length);
     const sealed = reports.map(({ client, clientPort, server, serverPort }, position) => {
       const start = position * STRIDE_BYTES;
-      const words = isMapped(client) && isMapped(server) ? [client[3], server[3]] : [...client, ...server];
+      const words = isIpv4(client, 0) && isIpv4(server, 0) ? [client[3], server[3]] : [...client, ...server];
       let at = start;
       for (const word of [(clientPort << 16) | serverPort, ...words]) {
         view.setInt32(at, view.getInt32(at) ^ word);
@@ -123,8 +123,4 @@ function keyStream(secret: Buffer, nonce: Uint8Array, positions: number): Uint8A
   const counter = Buffer.concat([nonce, Buffer.alloc(COUNTER_BYTES)]);
   const stream = createCipheriv('aes-256-ctr', secret, counter).update(Buffer.alloc(positions * STRIDE_BYTES));
   return new Uint8Array(stream.buffer, stream.byteOffset, stream.length);
-}
-
-function isMapped(address: Address): boolean {
-  return address[0] === 0 && address[1] === 0 && address[2] === IPV4_MARKER;
 }
