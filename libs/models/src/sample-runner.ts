@@ -8,7 +8,7 @@ import { readsRowsApart, withoutPadding } from './padding.ts';
 /** On Wasm a batch should stay in the processor's cache. The native backend pays for each call instead. */
 const BATCH_CELLS = { wasm: 200_000, native: 1_000_000 };
 /** How many heights a matrix is cut to, to leave out its padding. Each costs a call, and a copy of one layer. */
-const HEIGHTS = { wasm: 3, native: 1 };
+const HEIGHTS = { wasm: 5, native: 1 };
 
 /** Each has a row for every sample. */
 export interface NetworkOutputs {

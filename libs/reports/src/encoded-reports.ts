@@ -2,6 +2,7 @@ import { BinaryReader, BinaryWriter } from '@bufbuild/protobuf/wire';
 import { Report } from '@flowsieve/proto/reports';
 import { malformed, requireValid } from './refusal.ts';
 import { checkReport } from './report-limits.ts';
+import { WindowReader } from './window-codec.ts';
 
 /** Above a report with all its packets. Fields of a later release are passed on, and count too. */
 const MAX_REPORT_BYTES = 32 << 10;
@@ -32,6 +33,7 @@ export function withoutMatrices(encoded: Uint8Array): Uint8Array {
 
 /** Reads and checks the reports that lie within one payload, through one reader. */
 export class ReportDecoder {
+  readonly windows = new WindowReader();
   private readonly reader: BinaryReader;
   private readonly start: number;
 

@@ -84,7 +84,13 @@ function readBatch(batch: LabelledBatch, decoder: ReportDecoder, unsealer: Unsea
     const fields = decoder.decode(message);
     const basis = service && (labelled.basis as Basis);
     const application = labelled.application || null;
-    const report = fromMessage(fields, origin, scope, ruleOf(service, basis, applicationByModel ? null : application));
+    const report = fromMessage(
+      fields,
+      origin,
+      scope,
+      ruleOf(service, basis, applicationByModel ? null : application),
+      decoder.windows,
+    );
     if (unseal && fields.sealedEnds.length > 0) Object.assign(report, unseal(fields.sealedEnds, position));
     return {
       report,

@@ -1,6 +1,6 @@
 import type { KeyObject } from 'node:crypto';
 import { type Message, runsWithin } from '@flowsieve/bus';
-import { applicationPath, ID_PATTERN, RULE_BASES, type RuleMatch } from '@flowsieve/catalog';
+import { ID_PATTERN, RULE_BASES, type RuleBasis, type RuleMatch } from '@flowsieve/catalog';
 import type { FlowReport } from '@flowsieve/flows';
 import { type MatchedRule, type Origin, ReportBatch } from '@flowsieve/proto/reports';
 import { encodeReports, ReportDecoder } from './encoded-reports.ts';
@@ -67,12 +67,12 @@ export class ReportWriter {
     const least = reports.reduce((first, { sequence }) => Math.min(first, sequence ?? Infinity), Infinity);
     const firstSequence = least === Infinity ? 0 : least;
     const rules: MatchedRule[] = [];
-    const ruleNumbers = new Map<string, number>();
+    // By application and basis. A catalog's applications are the same objects each time.
+    const ruleNumbers = new Map<RuleMatch['application'], Partial<Record<RuleBasis, number>>>();
     const numberOf = ({ application, basis }: RuleMatch): number => {
-      const key = `${applicationPath(application)} ${basis}`;
-      if (!ruleNumbers.has(key))
-        ruleNumbers.set(key, rules.push({ service: application.service, application: application.id, basis }));
-      return ruleNumbers.get(key) ?? 0;
+      let numbers = ruleNumbers.get(application);
+      if (!numbers) ruleNumbers.set(application, (numbers = {}));
+      return (numbers[basis] ??= rules.push({ service: application.service, application: application.id, basis }));
     };
     const messages = reports.map((report, position) =>
       toMessage(report, {
@@ -102,7 +102,7 @@ export function readReports(message: Message, probes: Probes): ReceivedReports {
   const reports = batch.reports.map((encoded) => {
     const report = decoder.decode(encoded);
     requireValid(report.rule <= rules.length, "a report's rule");
-    return fromMessage(report, origin, scope, report.rule === 0 ? undefined : rules[report.rule - 1]);
+    return fromMessage(report, origin, scope, report.rule === 0 ? undefined : rules[report.rule - 1], decoder.windows);
   });
   return { probe, scope, origin, messages: batch.reports, reports };
 }

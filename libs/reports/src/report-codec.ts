@@ -1,14 +1,13 @@
 import type { RuleMatch } from '@flowsieve/catalog';
-import type { EndReason, FlowReport, PacketWindow } from '@flowsieve/flows';
+import type { EndReason, FlowReport } from '@flowsieve/flows';
 import type { Address } from '@flowsieve/packets';
-import { type Origin, type Report, ReportKind, type Window } from '@flowsieve/proto/reports';
+import { type Origin, type Report, ReportKind } from '@flowsieve/proto/reports';
 import type { FlowQuality } from '@flowsieve/quality';
+import { packWindow, WindowReader } from './window-codec.ts';
 
 /** Where a report's addresses were not sent, or not unsealed. */
 export const NO_ADDRESS: Address = [0, 0, 0, 0];
 export const MATRIX_VERSION = 1;
-export const PACKED_BYTES = 3;
-const PACKED_MASK = 2 ** 20 - 1;
 export const WORD = 2 ** 32;
 
 const FINAL_KINDS: Record<EndReason, ReportKind> = {
@@ -57,7 +56,13 @@ export function toMessage(report: FlowReport, batch: BatchFields): Report {
 }
 
 /** The report's addresses are left for the caller to unseal. */
-export function fromMessage(message: Report, origin: Origin, scope: string, rule: RuleMatch | undefined): FlowReport {
+export function fromMessage(
+  message: Report,
+  origin: Origin,
+  scope: string,
+  rule: RuleMatch | undefined,
+  windows: WindowReader = new WindowReader(),
+): FlowReport {
   const isEarly = message.kind === ReportKind.REPORT_KIND_EARLY;
   const endReason = END_REASONS.get(message.kind) ?? null;
   const start = message.end - message.duration;
@@ -83,8 +88,8 @@ export function fromMessage(message: Report, origin: Origin, scope: string, rule
     appliedDscp: message.appliedDscp ?? null,
     serverName: null,
     rule,
-    windows: message.windows.map(unpackWindow),
-    earlierWindows: message.earlierWindows.map(unpackWindow),
+    windows: message.windows.map(windows.unpack),
+    earlierWindows: message.earlierWindows.map(windows.unpack),
     firstPackets: message.firstPackets,
   };
 }
@@ -92,18 +97,4 @@ export function fromMessage(message: Report, origin: Origin, scope: string, rule
 function joinQuality({ quality, qualityHigh }: Report): FlowQuality | undefined {
   if (quality.length === 0) return undefined;
   return qualityHigh.length === 0 ? quality : quality.map((low, index) => low + (qualityHigh.at(index) ?? 0) * WORD);
-}
-
-function packWindow({ packets, isUdp, atOpening, offset }: PacketWindow): Window {
-  const bytes = Buffer.allocUnsafe(PACKED_BYTES * packets.length);
-  for (let row = 0; row < packets.length; row++) bytes.writeUIntLE(packets[row], PACKED_BYTES * row, PACKED_BYTES);
-  return { packets: bytes, isUdp, atOpening, offset };
-}
-
-function unpackWindow({ packets: bytes, isUdp, atOpening, offset }: Window): PacketWindow {
-  const packets = new Array<number>(bytes.length / PACKED_BYTES);
-  for (let row = 0, at = 0; row < packets.length; row++, at += PACKED_BYTES) {
-    packets[row] = (bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16)) & PACKED_MASK;
-  }
-  return { isUdp, atOpening, offset, packets };
 }

@@ -1,8 +1,9 @@
 import { type FlowReport, LATER_WINDOWS, WINDOW_PACKETS } from '@flowsieve/flows';
 import { type Report, ReportKind, type Window } from '@flowsieve/proto/reports';
 import { requireValid } from './refusal.ts';
-import { PACKED_BYTES, WORD } from './report-codec.ts';
+import { WORD } from './report-codec.ts';
 import { SEALED_LENGTHS } from './sealing.ts';
+import { PACKED_BYTES } from './window-codec.ts';
 
 const MAX_WINDOWS = 1 + LATER_WINDOWS;
 const MAX_FIRST_PACKETS = 16;

@@ -45,14 +45,16 @@ export class Sealer {
     const sealingNonce = randomBytes(NONCE_BYTES);
     const stream = keyStream(this.secret.key, sealingNonce, reports.length);
     const view = new DataView(stream.buffer, stream.byteOffset, stream.length);
+    const mixIn = (at: number, word: number): number => {
+      view.setInt32(at, view.getInt32(at) ^ word);
+      return at + 4;
+    };
     const sealed = reports.map(({ client, clientPort, server, serverPort }, position) => {
       const start = position * STRIDE_BYTES;
-      const words = isIpv4(client, 0) && isIpv4(server, 0) ? [client[3], server[3]] : [...client, ...server];
-      let at = start;
-      for (const word of [(clientPort << 16) | serverPort, ...words]) {
-        view.setInt32(at, view.getInt32(at) ^ word);
-        at += 4;
-      }
+      let at = mixIn(start, (clientPort << 16) | serverPort);
+      const first = isIpv4(client, 0) && isIpv4(server, 0) ? ADDRESS_WORDS - 1 : 0;
+      for (let word = first; word < ADDRESS_WORDS; word++) at = mixIn(at, client[word]);
+      for (let word = first; word < ADDRESS_WORDS; word++) at = mixIn(at, server[word]);
       return stream.subarray(start, at);
     });
     return { sealingKey: this.ownKey, sealingNonce, sealingCheck: this.secret.check, sealed };
