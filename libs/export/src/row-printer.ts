@@ -57,9 +57,7 @@ export class RowPrinter {
   add(capture: string, flows: readonly LabelledFlow[]): Buffer {
     // A path is the only cell that may hold more than ASCII.
     const captureCell = Buffer.from(this.dialect.escape(capture)).toString('latin1');
-    flows.forEach((flow) => {
-      this.writeRow(captureCell, flow);
-    });
+    for (const flow of flows) this.writeRow(captureCell, flow);
     return this.text.take();
   }
 

@@ -1,6 +1,6 @@
 import type { FlowReport } from '@flowsieve/flows';
 import type { Backend } from './backend.ts';
-import { likeliestOutput, type Prediction, toPrediction } from './confidence.ts';
+import { likeliestOutputs, type Prediction, toPrediction } from './confidence.ts';
 import type { Representation, Vote } from './matrices/representation.ts';
 import { matricesOf, type Model, type RepresentationName } from './model-set.ts';
 import { Prototypes } from './prototypes.ts';
@@ -10,7 +10,8 @@ import { Tally } from './tally.ts';
 /**
  * Runs one model, at either level. It keeps nothing between calls.
  *
- * Work for each flow is in callbacks, not loops: a hot loop would make V8 compile the TensorFlow.js calls around it too.
+ * Each loop over flows has a function of its own. Inline, it would make V8 compile the TensorFlow.js calls around it,
+ * and as a callback it would be compiled anew after each full collection.
  */
 export class Classifier {
   readonly model: Model;
@@ -27,7 +28,7 @@ export class Classifier {
 
   /** One prediction for each report, or undefined for a flow that shows nothing to judge. */
   predict(reports: readonly FlowReport[]): (Prediction | undefined)[] {
-    return this.decide(reports.map((report) => this.representation.votesOf(report)));
+    return this.decide(reports.map(this.representation.votesOf));
   }
 
   /** Adds up each flow's votes: a weighted mean of their logits, in which sure samples count for more. */
@@ -35,26 +36,12 @@ export class Classifier {
     const { model } = this;
     const tally = new Tally(ballots);
     const { logits, embeddings } = this.run(tally.samples);
-    const outputs = model.labels.length;
-    const meanLogits = tally.mean(logits, tally.rows, outputs);
-    const best = new Int32Array(ballots.length).map((_, flow) => likeliestOutput(model, meanLogits, flow * outputs));
-    const similarities = this.prototypes.similarities(
-      embeddings,
-      tally.rows,
-      tally.voters.map((flow) => best[flow]),
-    );
+    const meanLogits = tally.mean(logits, model.labels.length);
+    const best = likeliestOutputs(model, meanLogits);
+    const similarities = this.prototypes.similarities(embeddings, tally.rows, tally.spreadToVotes(best));
     // One familiar window makes a flow familiar: a download's later ones are like no prototype in particular.
-    const familiarity =
-      model.format === 1
-        ? tally.mean(
-            similarities,
-            tally.rows.map((_, vote) => vote),
-            1,
-          )
-        : tally.most(similarities);
-    return ballots.map(({ length }, flow) =>
-      length === 0 ? undefined : toPrediction(model, meanLogits, flow * outputs, best[flow], familiarity[flow]),
-    );
+    const familiarity = model.format === 1 ? tally.meanOfVotes(similarities) : tally.most(similarities);
+    return toPredictions(model, ballots, meanLogits, best, familiarity);
   }
 
   run(samples: readonly unknown[]): NetworkOutputs {
@@ -65,4 +52,22 @@ export class Classifier {
     this.runner.dispose();
     this.prototypes.dispose();
   }
+}
+
+function toPredictions(
+  model: Model,
+  ballots: readonly Vote<unknown>[][],
+  logits: Float32Array,
+  best: Int32Array,
+  familiarity: Float32Array,
+): (Prediction | undefined)[] {
+  const predictions: (Prediction | undefined)[] = [];
+  for (let flow = 0; flow < ballots.length; flow++) {
+    predictions.push(
+      ballots[flow].length === 0
+        ? undefined
+        : toPrediction(model, logits, flow * model.labels.length, best[flow], familiarity[flow]),
+    );
+  }
+  return predictions;
 }

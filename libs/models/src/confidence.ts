@@ -16,13 +16,17 @@ const FAMILIARITY_WEIGHT = 1.5;
 const LEAST_DISTANCE = 0.002;
 const MAX_LOG_ODDS = 14;
 
-/** The output with the largest logit, "none of these" aside. */
-export function likeliestOutput({ labels }: Model, logits: Float32Array, at: number): number {
-  let best = -1;
-  for (let output = 0; output < labels.length; output++) {
-    if (labels[output] !== null && (best < 0 || logits[at + output] > logits[at + best])) best = output;
+/** For each row of logits, the output with the largest, "none of these" aside. */
+export function likeliestOutputs({ labels }: Model, logits: Float32Array): Int32Array {
+  const outputs = new Int32Array(logits.length / labels.length);
+  for (let row = 0, at = 0; row < outputs.length; row++, at += labels.length) {
+    let best = -1;
+    for (let output = 0; output < labels.length; output++) {
+      if (labels[output] !== null && (best < 0 || logits[at + output] > logits[at + best])) best = output;
+    }
+    outputs[row] = best;
   }
-  return best;
+  return outputs;
 }
 
 /**

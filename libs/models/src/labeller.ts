@@ -1,4 +1,4 @@
-import type { Catalog } from '@flowsieve/catalog';
+import type { Catalog, Service } from '@flowsieve/catalog';
 import type { FlowReport } from '@flowsieve/flows';
 import type { Backend } from './backend.ts';
 import { Classifier } from './classifier.ts';
@@ -24,14 +24,9 @@ export class Labeller {
 
   label(reports: readonly FlowReport[]): LabelledFlow[] {
     const flows = this.serviceStage.label(reports);
-    const open = flows.filter(({ service, application }) => service !== null && application === null);
-    for (const service of new Set(open.map((flow) => flow.service))) {
-      const classifier = service && this.applicationClassifier(service.id);
-      if (classifier)
-        labelApplications(
-          classifier,
-          open.filter((flow) => flow.service === service),
-        );
+    for (const [service, open] of lackingApplication(flows)) {
+      const classifier = this.applicationClassifier(service.id);
+      if (classifier) labelApplications(classifier, open);
     }
     return flows;
   }
@@ -48,4 +43,15 @@ export class Labeller {
     }
     return this.applicationClassifiers.get(service);
   }
+}
+
+function lackingApplication(flows: readonly LabelledFlow[]): Map<Service, LabelledFlow[]> {
+  const byService = new Map<Service, LabelledFlow[]>();
+  for (const flow of flows) {
+    if (flow.service === null || flow.application !== null) continue;
+    const open = byService.get(flow.service);
+    if (open) open.push(flow);
+    else byService.set(flow.service, [flow]);
+  }
+  return byService;
 }

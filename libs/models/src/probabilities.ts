@@ -11,6 +11,6 @@ export function probabilitiesOf(
 ): number[] {
   const tally = new Tally([matricesOf(representation, classifier.model).votesOf(report)]);
   if (tally.samples.length === 0) return [];
-  const logits = [...tally.mean(classifier.run(tally.samples).logits, tally.rows, classifier.model.labels.length)];
+  const logits = [...tally.mean(classifier.run(tally.samples).logits, classifier.model.labels.length)];
   return logits.map((logit) => 1 / logits.reduce((sum, other) => sum + Math.exp(other - logit), 0));
 }

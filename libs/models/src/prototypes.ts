@@ -25,17 +25,15 @@ export class Prototypes {
   /** For each `index`, the cosine between row `rows[index]` and the nearest prototype of `outputs[index]`. */
   similarities(embeddings: Float32Array, rows: Int32Array, outputs: Int32Array): Float32Array {
     const result = new Float32Array(rows.length);
-    const groups = this.vectors.map((): number[] => []);
-    outputs.forEach((output, index) => groups.at(output)?.push(index));
     // Flows that share a sample mostly ask about the same output.
     const cosines = new Float32Array(embeddings.length / Math.max(1, this.width));
-    for (const [output, indices] of groups.entries()) {
+    for (const [output, indices] of groupByOutput(outputs, this.vectors.length).entries()) {
       if (this.vectors[output].length === 0) continue;
-      const distinct = [...new Set(indices.map((index) => rows[index]))];
+      const distinct = distinctRows(rows, indices);
       for (let first = 0; first < distinct.length; first += BATCH_ROWS) {
         this.measure(embeddings, distinct.slice(first, first + BATCH_ROWS), output, cosines);
       }
-      indices.forEach((index) => (result[index] = cosines[rows[index]]));
+      spread(cosines, rows, indices, result);
     }
     return result;
   }
@@ -48,13 +46,10 @@ export class Prototypes {
     const { width, batch } = this;
     const { tf } = this.backend;
     const columns = this.columnsOf(output);
-    rows.forEach((row, index) => {
-      batch.set(embeddings.subarray(row * width, (row + 1) * width), index * width);
-    });
+    gather(embeddings, rows, batch, width);
     tf.tidy(() => {
       const vectors = tf.tensor2d(batch.subarray(0, rows.length * width), [rows.length, width]);
-      const products = tf.max(tf.matMul(vectors, columns), 1).dataSync();
-      rows.forEach((row, index) => (cosines[row] = products[index] / lengthOf(batch, index * width, width)));
+      toCosines(tf.max(tf.matMul(vectors, columns), 1).dataSync<'float32'>(), batch, width, rows, cosines);
     });
   }
 
@@ -67,6 +62,39 @@ export class Prototypes {
     this.columns.set(output, columns);
     return columns;
   }
+}
+
+function groupByOutput(outputs: Int32Array, count: number): number[][] {
+  const groups = Array.from({ length: count }, (): number[] => []);
+  for (let index = 0; index < outputs.length; index++) if (outputs[index] < count) groups[outputs[index]].push(index);
+  return groups;
+}
+
+function distinctRows(rows: Int32Array, indices: number[]): number[] {
+  const distinct = new Set<number>();
+  for (const index of indices) distinct.add(rows[index]);
+  return [...distinct];
+}
+
+function gather(embeddings: Float32Array, rows: number[], batch: Float32Array, width: number): void {
+  for (let index = 0; index < rows.length; index++) {
+    batch.set(embeddings.subarray(rows[index] * width, (rows[index] + 1) * width), index * width);
+  }
+}
+
+function toCosines(
+  products: Float32Array,
+  batch: Float32Array,
+  width: number,
+  rows: number[],
+  byRow: Float32Array,
+): void {
+  for (let index = 0; index < rows.length; index++)
+    byRow[rows[index]] = products[index] / lengthOf(batch, index * width, width);
+}
+
+function spread(byRow: Float32Array, rows: Int32Array, indices: number[], byIndex: Float32Array): void {
+  for (const index of indices) byIndex[index] = byRow[rows[index]];
 }
 
 function lengthOf(values: Float32Array, at: number, width: number): number {

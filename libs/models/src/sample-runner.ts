@@ -62,9 +62,9 @@ export class SampleRunner {
     const { representation, heightStep } = this;
     const { side } = this.model;
     const groups = Array.from({ length: Math.ceil(side / heightStep) }, (): number[] => []);
-    samples.forEach((sample, index) => {
-      groups[Math.ceil(Math.max(1, representation.filledRows(sample, side)) / heightStep) - 1].push(index);
-    });
+    for (let index = 0; index < samples.length; index++) {
+      groups[Math.ceil(Math.max(1, representation.filledRows(samples[index], side)) / heightStep) - 1].push(index);
+    }
     return groups;
   }
 
@@ -73,9 +73,7 @@ export class SampleRunner {
     const { tf } = backend;
     const { side } = model;
     const weights = this.weightsFor(height);
-    indices.forEach((sample, index) => {
-      representation.write(samples[sample], side, matrices, index * height * side, height);
-    });
+    this.writeMatrices(samples, indices, height);
     tf.tidy(() => {
       const cells = matrices.subarray(0, indices.length * height * side);
       const batch = tf.tensor4d(cells, [indices.length, ...representation.inputShape(side, height)]);
@@ -83,6 +81,13 @@ export class SampleRunner {
       scatter(last.dataSync<'float32'>(), outputs.logits, indices);
       if (outputs.embeddings.length > 0) scatter(hidden.dataSync<'float32'>(), outputs.embeddings, indices);
     });
+  }
+
+  private writeMatrices(samples: readonly unknown[], indices: number[], height: number): void {
+    const { side } = this.model;
+    for (let index = 0; index < indices.length; index++) {
+      this.representation.write(samples[indices[index]], side, this.matrices, index * height * side, height);
+    }
   }
 
   private weightsFor(height: number): Tensor[] {
@@ -96,7 +101,7 @@ export class SampleRunner {
 /** Copies each row of `rows` to the row of `target` that `indices` gives. */
 function scatter(rows: Float32Array, target: Float32Array, indices: number[]): void {
   const width = rows.length / indices.length;
-  indices.forEach((index, row) => {
-    target.set(rows.subarray(row * width, (row + 1) * width), index * width);
-  });
+  for (let row = 0; row < indices.length; row++) {
+    target.set(rows.subarray(row * width, (row + 1) * width), indices[row] * width);
+  }
 }

@@ -5,7 +5,7 @@ export class Tally {
   readonly samples: unknown[] = [];
   /** For each vote: its sample's index, its flow, and its share of that flow's weight. */
   readonly rows: Int32Array;
-  readonly voters: Int32Array;
+  private readonly voters: Int32Array;
   private readonly shares: Float32Array;
   private readonly flowCount: number;
 
@@ -30,9 +30,9 @@ export class Tally {
     }
   }
 
-  /** For each flow, the weighted mean of its votes' rows of `values`. */
-  mean(values: Float32Array, rows: Int32Array, width: number): Float32Array {
-    const { voters, shares } = this;
+  /** For each flow, the weighted mean of its samples' rows of `values`. */
+  mean(values: Float32Array, width: number): Float32Array {
+    const { rows, voters, shares } = this;
     const means = new Float32Array(this.flowCount * width);
     for (let vote = 0; vote < rows.length; vote++) {
       for (let column = 0; column < width; column++) {
@@ -40,6 +40,22 @@ export class Tally {
       }
     }
     return means;
+  }
+
+  /** For each flow, the weighted mean of its votes' `values`. */
+  meanOfVotes(values: Float32Array): Float32Array {
+    const { voters, shares } = this;
+    const means = new Float32Array(this.flowCount);
+    for (let vote = 0; vote < values.length; vote++) means[voters[vote]] += shares[vote] * values[vote];
+    return means;
+  }
+
+  /** For each vote, its flow's entry in `values`. */
+  spreadToVotes(values: Int32Array): Int32Array {
+    const { voters } = this;
+    const spread = new Int32Array(voters.length);
+    for (let vote = 0; vote < voters.length; vote++) spread[vote] = values[voters[vote]];
+    return spread;
   }
 
   /** For each flow, the largest of its votes' `values`, which are not negative. */

@@ -1,7 +1,7 @@
 export { consumeLabelled, consumeStage } from './consume.ts';
 export { resendDeadLetters } from './dead-letters.ts';
 export { withoutMatrices } from './encoded-reports.ts';
-export { type CarriedFlow, type FlowBatch, readLabelled, writeLabelled } from './labelled-batch.ts';
+export { type CarriedFlow, type FlowBatch, flowsOf, readLabelled, writeLabelled } from './labelled-batch.ts';
 export { Refusal } from './refusal.ts';
 export { nowMicroseconds, type ProbeState, readReports, type ReceivedReports, ReportWriter } from './report-batch.ts';
 export { fromMessage, MATRIX_VERSION, NO_ADDRESS } from './report-codec.ts';

@@ -39,20 +39,15 @@ export interface FlowBatch {
   flows: CarriedFlow[];
 }
 
+/** `flatMap` is several times slower. */
+export function flowsOf(batches: readonly FlowBatch[]): CarriedFlow[] {
+  const flows: CarriedFlow[] = [];
+  for (const batch of batches) for (const flow of batch.flows) flows.push(flow);
+  return flows;
+}
+
 export function writeLabelled(topic: string, batches: readonly FlowBatch[], clusterKey: Buffer): Message[] {
-  const parts = batches.flatMap(({ probe, scope, origin, service, flows }) => {
-    const runs = runsWithin(flows, MAX_REPORTS_BYTES - BATCH_BYTES, sizeOf);
-    return (runs.length > 0 ? runs : [[]]).map((run) => ({
-      size: run.reduce((sum, flow) => sum + sizeOf(flow), BATCH_BYTES),
-      batch: {
-        probe,
-        scope,
-        origin,
-        service: service ? toServiceMessage(service) : undefined,
-        reports: run.map(toLabelledReport),
-      },
-    }));
-  });
+  const parts = batches.flatMap(toParts);
   return runsWithin(parts, MAX_REPORTS_BYTES, ({ size }) => size).map((run) => {
     // Drops what an encoding that threw has left.
     writer.finish();
@@ -68,6 +63,22 @@ export function readLabelled(message: Message, clusterKey: Buffer, unsealer?: Un
   return decodeOrRefuse(LabelledBatches, payload).batches.map((batch) => readBatch(batch, decoder, unsealer));
 }
 
+/** Each fits a message. */
+function toParts({ probe, scope, origin, service, flows }: FlowBatch): { size: number; batch: LabelledBatch }[] {
+  const runs = runsWithin(flows, MAX_REPORTS_BYTES - BATCH_BYTES, sizeOf);
+  const parts = [];
+  for (const run of runs.length > 0 ? runs : [[]]) {
+    let size = BATCH_BYTES;
+    for (const flow of run) size += sizeOf(flow);
+    const reports = run.map(toLabelledReport);
+    parts.push({
+      size,
+      batch: { probe, scope, origin, service: service ? toServiceMessage(service) : undefined, reports },
+    });
+  }
+  return parts;
+}
+
 function sizeOf({ message }: CarriedFlow): number {
   return message.length + LABEL_BYTES;
 }
@@ -76,10 +87,12 @@ function readBatch(batch: LabelledBatch, decoder: ReportDecoder, unsealer: Unsea
   const { probe, scope } = batch;
   const origin = checkOrigin(batch.origin);
   const service = batch.service ? fromServiceMessage(batch.service) : null;
-  const positions = batch.reports.reduce((count, { position }) => Math.max(count, position + 1), 0);
+  let positions = 0;
+  for (const { position } of batch.reports) positions = Math.max(positions, position + 1);
   requireValid(positions <= MAX_BATCH_REPORTS, "a report's position");
   const unseal = unsealer?.open(origin, positions);
-  const flows = batch.reports.map((labelled): CarriedFlow => {
+  const flows: CarriedFlow[] = [];
+  for (const labelled of batch.reports) {
     const { report: message, position, applicationByModel } = labelled;
     const fields = decoder.decode(message);
     const basis = service && (labelled.basis as Basis);
@@ -92,7 +105,7 @@ function readBatch(batch: LabelledBatch, decoder: ReportDecoder, unsealer: Unsea
       decoder.windows,
     );
     if (unseal && fields.sealedEnds.length > 0) Object.assign(report, unseal(fields.sealedEnds, position));
-    return {
+    flows.push({
       report,
       service,
       confidence: service && labelled.confidence,
@@ -101,8 +114,8 @@ function readBatch(batch: LabelledBatch, decoder: ReportDecoder, unsealer: Unsea
       applicationBasis: application === null ? null : applicationByModel ? 'model' : basis,
       message,
       position,
-    };
-  });
+    });
+  }
   return { probe, scope, origin, service, flows };
 }
 

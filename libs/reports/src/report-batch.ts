@@ -99,11 +99,13 @@ export function readReports(message: Message, probes: Probes): ReceivedReports {
   const rules = batch.rules.map(toRuleMatch);
   requireValid(batch.reports.length <= MAX_BATCH_REPORTS, 'the number of reports');
   const decoder = new ReportDecoder(payload);
-  const reports = batch.reports.map((encoded) => {
+  const reports: FlowReport[] = [];
+  for (const encoded of batch.reports) {
     const report = decoder.decode(encoded);
     requireValid(report.rule <= rules.length, "a report's rule");
-    return fromMessage(report, origin, scope, report.rule === 0 ? undefined : rules[report.rule - 1], decoder.windows);
-  });
+    const rule = report.rule === 0 ? undefined : rules[report.rule - 1];
+    reports.push(fromMessage(report, origin, scope, rule, decoder.windows));
+  }
   return { probe, scope, origin, messages: batch.reports, reports };
 }
 

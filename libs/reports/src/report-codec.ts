@@ -88,8 +88,8 @@ export function fromMessage(
     appliedDscp: message.appliedDscp ?? null,
     serverName: null,
     rule,
-    windows: message.windows.map(windows.unpack),
-    earlierWindows: message.earlierWindows.map(windows.unpack),
+    windows: windows.read(message.windows),
+    earlierWindows: windows.read(message.earlierWindows),
     firstPackets: message.firstPackets,
   };
 }

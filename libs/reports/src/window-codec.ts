@@ -3,6 +3,7 @@ import type { Window } from '@flowsieve/proto/reports';
 
 export const PACKED_BYTES = 3;
 const PACKED_MASK = 2 ** 20 - 1;
+const NO_WINDOWS: PacketWindow[] = [];
 
 export function packWindow({ packets, isUdp, atOpening, offset }: PacketWindow): Window {
   const bytes = Buffer.allocUnsafe(PACKED_BYTES * packets.length);
@@ -18,7 +19,14 @@ export function packWindow({ packets, isUdp, atOpening, offset }: PacketWindow):
 export class WindowReader {
   private readonly byHash = new Map<number, PacketWindow>();
 
-  readonly unpack = ({ packets: bytes, isUdp, atOpening, offset }: Window): PacketWindow => {
+  read(windows: readonly Window[]): PacketWindow[] {
+    if (windows.length === 0) return NO_WINDOWS;
+    const unpacked = new Array<PacketWindow>(windows.length);
+    for (let index = 0; index < windows.length; index++) unpacked[index] = this.unpack(windows[index]);
+    return unpacked;
+  }
+
+  private unpack({ packets: bytes, isUdp, atOpening, offset }: Window): PacketWindow {
     const packets = new Array<number>(bytes.length / PACKED_BYTES);
     let hash = 0;
     for (let row = 0, at = 0; row < packets.length; row++, at += PACKED_BYTES) {
@@ -30,15 +38,12 @@ export class WindowReader {
     if (known && isSameWindow(known, window)) return known;
     this.byHash.set(hash, window);
     return window;
-  };
+  }
 }
 
 function isSameWindow(one: PacketWindow, other: PacketWindow): boolean {
-  return (
-    one.isUdp === other.isUdp &&
-    one.atOpening === other.atOpening &&
-    one.offset === other.offset &&
-    one.packets.length === other.packets.length &&
-    one.packets.every((packet, row) => packet === other.packets[row])
-  );
+  if (one.isUdp !== other.isUdp || one.atOpening !== other.atOpening || one.offset !== other.offset) return false;
+  let row = 0;
+  while (row < one.packets.length && one.packets[row] === other.packets[row]) row++;
+  return row === one.packets.length && row === other.packets.length;
 }

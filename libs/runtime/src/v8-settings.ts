@@ -3,6 +3,11 @@ export function tuneForBatches(): void {
   process.getBuiltinModule('node:v8').setFlagsFromString('--no-allocation-site-pretenuring');
 }
 
+/** Kafka's buffers count towards a small heap's limit, and V8 would collect all of it ten times a second. */
+export function tuneForManyMessages(): void {
+  process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=300');
+}
+
 /** For `classify`. Call this when loading is done: V8 refuses cached code afterwards. */
 export function tuneForLongRun(): void {
   const { setFlagsFromString } = process.getBuiltinModule('node:v8');

@@ -3,6 +3,7 @@ import { followCatalog } from '@flowsieve/catalog-client';
 import { FlowsieveError } from '@flowsieve/errors';
 import { LABELLED_TOPIC, serviceOfTopic } from '@flowsieve/reports';
 import { defineService } from '@flowsieve/runtime';
+import { tuneForManyMessages } from '@flowsieve/runtime/v8-settings';
 import { backendSettings, serveModel, type ServedModel, startBackend } from '@flowsieve/serving';
 import * as z from 'zod';
 import { consumeService } from './consume-service.ts';
@@ -26,6 +27,7 @@ export const applicationClassifier = defineService({
   async start(given, { bus, catalogApi, clusterKey, builtIn }, host) {
     const { service: only, everyService } = given;
     if (only && everyService) throw new FlowsieveError('bad-usage', 'give --service or --every-service, not both');
+    tuneForManyMessages();
     const backend = only || everyService ? await startBackend(given, host) : undefined;
     const feed = await followCatalog(catalogApi, host);
     await host.persist('create topics', () => bus.ensureTopics([LABELLED_TOPIC]));

@@ -1,4 +1,4 @@
-import { consumeLabelled, nowMicroseconds } from '@flowsieve/reports';
+import { consumeLabelled, flowsOf, nowMicroseconds } from '@flowsieve/reports';
 import type { Given, Host } from '@flowsieve/runtime';
 import { HARD_SECONDS, SdnController } from '@flowsieve/sdn';
 import type { UsageStore } from '@flowsieve/usage';
@@ -34,7 +34,7 @@ export async function programSwitches(
         stale.inc(batches.length - fresh.length);
         host.warn("old verdicts get no rules; if this goes on, check the stages' lag and the probes' clocks");
       }
-      const flows = fresh.flatMap((batch) => batch.flows);
+      const flows = flowsOf(fresh);
       controller.send(
         addressed(flows.filter(({ report }) => !optOuts.withholds(report.subscriber, report.countedFrom))),
       );

@@ -46,11 +46,12 @@ function splitByService(batch: ReceivedReports, flows: readonly LabelledFlow[], 
   // It still brings the probe's counters.
   if (messages.length === 0) return [{ probe, scope, origin, service: null, flows: [] }];
   const parts = new Map<Service | null, FlowBatch>();
-  messages.forEach((message, position) => {
+  for (let position = 0; position < messages.length; position++) {
+    const message = messages[position];
     const { report, service, confidence, basis, application, applicationBasis } = flows[first + position];
     let part = parts.get(service);
     if (!part) parts.set(service, (part = { probe, scope, origin, service, flows: [] }));
     part.flows.push({ report, service, confidence, basis, application, applicationBasis, message, position });
-  });
+  }
   return [...parts.values()];
 }

@@ -3,6 +3,7 @@ import type { FlowReport } from '@flowsieve/flows';
 import { VerdictServiceService } from '@flowsieve/proto/verdicts';
 import { consumeStage, readReports, REPORTS_TOPIC, SERVICE_CLASSIFIER_GROUP } from '@flowsieve/reports';
 import { defineService } from '@flowsieve/runtime';
+import { tuneForManyMessages } from '@flowsieve/runtime/v8-settings';
 import { backendSettings, serveServiceLevel, startBackend } from '@flowsieve/serving';
 import { FanOut } from './fan-out.ts';
 import { LabelMetrics } from './label-metrics.ts';
@@ -24,6 +25,7 @@ export const serviceClassifier = defineService({
     builtIn: 'required',
   },
   async start(settings, { bus, server, catalogApi, exporterApi, clusterKey, builtIn }, host) {
+    tuneForManyMessages();
     const backend = await startBackend(settings, host);
     const feed = await followCatalog(catalogApi, host);
     const level = await serveServiceLevel({ feed, builtIn }, backend, host);

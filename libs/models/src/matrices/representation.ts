@@ -20,7 +20,7 @@ export interface Representation<Sample> {
   /** How a network reads a matrix of this side, or its first `height` rows. */
   inputShape(side: number, height?: number): Shape;
   /** The samples that a flow is judged on. None, if it shows too little. */
-  votesOf(report: FlowReport): Vote<Sample>[];
+  votesOf: (report: FlowReport) => Vote<Sample>[];
   /** Past this many rows, the sample's matrix is zeros. */
   filledRows(sample: Sample, side: number): number;
   /** Writes the whole matrix from `matrices[at]` on, or its first `height` rows, which are at least the filled ones. */

@@ -12,3 +12,7 @@ export interface LabelledFlow {
   application: string | null;
   applicationBasis: Basis | null;
 }
+
+export function reportOf({ report }: LabelledFlow): FlowReport {
+  return report;
+}

@@ -1,7 +1,8 @@
 import { type Catalog, isConclusive, type Service } from '@flowsieve/catalog';
 import type { FlowReport } from '@flowsieve/flows';
 import type { Classifier } from '../classifier.ts';
-import type { LabelledFlow } from './labelled-flow.ts';
+import type { Prediction } from '../confidence.ts';
+import { type LabelledFlow, reportOf } from './labelled-flow.ts';
 
 /** An unlisted name only makes an ordinary site likely. Every other rule counts as proof. */
 const UNLISTED_NAME_CONFIDENCE = 0.5;
@@ -17,20 +18,24 @@ export class ServiceStage {
   }
 
   label(reports: readonly FlowReport[]): LabelledFlow[] {
-    const flows = reports.map((report) => this.labelByRule(report));
-    const open = flows.filter(({ service }) => service === null);
-    if (open.length === 0) return flows;
-    this.classifier.predict(open.map(({ report }) => report)).forEach((prediction, index) => {
-      const service = prediction?.accepted && this.services.get(prediction.label);
-      if (!service) return;
-      open[index].service = service;
-      open[index].confidence = prediction.confidence;
-      open[index].basis = 'model';
-    });
+    const flows = reports.map(this.labelByRule);
+    const open = flows.filter(lacksService);
+    if (open.length > 0) this.accept(this.classifier.predict(open.map(reportOf)), open);
     return flows;
   }
 
-  private labelByRule(report: FlowReport): LabelledFlow {
+  private accept(predictions: (Prediction | undefined)[], flows: LabelledFlow[]): void {
+    for (let index = 0; index < flows.length; index++) {
+      const prediction = predictions[index];
+      const service = prediction?.accepted && this.services.get(prediction.label);
+      if (!service) continue;
+      flows[index].service = service;
+      flows[index].confidence = prediction.confidence;
+      flows[index].basis = 'model';
+    }
+  }
+
+  private readonly labelByRule = (report: FlowReport): LabelledFlow => {
     const { rule } = report;
     // A probe's catalog may be older or newer than this one.
     const service = rule && this.services.get(rule.application.service);
@@ -45,5 +50,9 @@ export class ServiceStage {
       application: knowsApplication ? rule.application.id : null,
       applicationBasis: knowsApplication ? rule.basis : null,
     };
-  }
+  };
+}
+
+function lacksService({ service }: LabelledFlow): boolean {
+  return service === null;
 }
