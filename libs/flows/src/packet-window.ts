@@ -53,5 +53,5 @@ export function gapCode(packet: number): number {
 
 /** The shortest gap, in microseconds, that has this code. */
 export function gapOfCode(code: number): number {
-  return 2 ** Math.floor(code / GAP_STEPS_PER_DOUBLING) * (1 + (code % GAP_STEPS_PER_DOUBLING) / 8) - 1;
+  return ((1 << (code / GAP_STEPS_PER_DOUBLING)) >>> 0) * (1 + (code % GAP_STEPS_PER_DOUBLING) / 8) - 1;
 }

@@ -14,6 +14,7 @@ it.each([1, 2])('agree with finite differences at stride %i', (stride) => {
       { kind: 'conv', size: [3, 3], stride, filters: 3 },
       { kind: 'maxPool', size: [2, 2], stride: 1 },
       { kind: 'conv', size: [1, 2], stride: 1, filters: 2 },
+      { kind: 'conv', size: [1, 1], stride: 1, filters: 3 },
       { kind: 'dense', units: 5 },
     ],
     outputs: 3,

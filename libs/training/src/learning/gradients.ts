@@ -12,7 +12,6 @@ export type Loss = (outputs: Tensor2D, batch: Tensor4D) => Tensor;
  */
 export function gradients(backend: Backend, layers: Layer[], weights: Tensor[], batch: Tensor4D, loss: Loss): Tensor[] {
   const { tf } = backend;
-  const count = batch.shape[0];
   const values = forward(backend, layers, weights, batch);
   const result: Tensor[] = [];
   let slope = loss(values[layers.length + 1] as Tensor2D, batch);
@@ -28,18 +27,26 @@ export function gradients(backend: Backend, layers: Layer[], weights: Tensor[], 
     // Through the ReLU.
     if (layer) slope = tf.mul(slope, tf.step(output));
     const kernel = weights[(next -= 2)];
-    const rows = tf.reshape(slope, [-1, output.shape[output.rank - 1]]);
-    const biasGradient = tf.matMul(tf.ones([1, rows.shape[0]]), rows);
-    if (layer?.kind === 'conv') {
+    const rows: Tensor2D = tf.reshape(slope, [-1, output.shape[output.rank - 1]]);
+    if (layer?.kind === 'conv' && layer.size[0] * layer.size[1] * layer.stride > 1) {
+      const biasGradient = tf.matMul(tf.ones([1, rows.shape[0]]), rows);
       result.unshift(filterGradient(backend, input, slope as Tensor4D, layer.size, layer.stride), biasGradient);
       if (index > 0)
         slope = tf.conv2dTranspose(slope as Tensor4D, kernel as Tensor4D, input.shape, layer.stride, 'valid');
     } else {
-      result.unshift(tf.matMul(tf.transpose(tf.reshape(input, [count, -1])), rows), biasGradient);
-      if (index > 0) slope = tf.matMul(rows, tf.transpose(kernel));
+      // A convolution of one cell is a dense layer over all cells.
+      const matrix = tf.reshape(kernel, [-1, rows.shape[1]]);
+      result.unshift(...denseGradients(backend, tf.reshape(input, [rows.shape[0], -1]), rows));
+      if (index > 0) slope = tf.matMul(rows, tf.transpose(matrix));
     }
   }
   return result;
+}
+
+/** The kernel's and the bias's, in one product: Wasm repacks the second factor for each. */
+function denseGradients({ tf }: Backend, inputs: Tensor2D, slopes: Tensor2D): Tensor[] {
+  const [count, width] = inputs.shape;
+  return tf.split(tf.matMul(tf.concat([tf.transpose(inputs), tf.ones([1, count])]), slopes), [width, 1]);
 }
 
 /** A convolution of the input with the slope, in which the batch takes the place of the channels. */
