@@ -5,11 +5,12 @@ import { NumberRanges } from './number-ranges.ts';
 it('acts as a set, in as few ranges as there can be', () => {
   fc.assert(
     fc.property(fc.array(fc.nat(40), { minLength: 1, maxLength: 80, size: 'max' }), (numbers) => {
-      const ranges = new NumberRanges();
+      let ranges = new NumberRanges();
       const set = new Set<number>();
       for (const number of numbers) {
         expect(ranges.add(number)).toBe(!set.has(number));
         set.add(number);
+        if (number % 7 === 0) ranges = new NumberRanges(ranges.bounds);
       }
       expect(ranges.bounds.length).toBe(2 * [...set].filter((number) => !set.has(number - 1)).length);
       expect(ranges.missing).toBe(Math.max(...set) + 1 - set.size);

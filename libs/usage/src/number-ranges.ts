@@ -1,40 +1,57 @@
-/** A set of sequence numbers, kept as sorted ranges. Reports mostly come in order, so the ranges stay few. */
+/**
+ * A set of sequence numbers, kept as sorted ranges. Reports mostly come in order, so the ranges stay few. While one
+ * service's classifier lags they are many, so new numbers are merged in all at once.
+ */
 export class NumberRanges {
-  /** The first number of each range, and the one after its last. */
-  readonly bounds: number[];
+  private merged: number[];
+  private readonly added = new Set<number>();
 
   constructor(bounds: number[] = []) {
-    this.bounds = bounds;
+    this.merged = bounds;
+  }
+
+  /** The first number of each range, and the one after its last. */
+  get bounds(): number[] {
+    if (this.added.size > 0) this.merged = merge(this.merged, Float64Array.from(this.added).sort());
+    this.added.clear();
+    return this.merged;
   }
 
   /** How many numbers from 0 to the highest are not in the set. */
   get missing(): number {
-    let count = this.bounds.at(0) ?? 0;
-    for (let at = 2; at < this.bounds.length; at += 2) count += this.bounds[at] - this.bounds[at - 1];
+    const { bounds } = this;
+    let count = bounds.at(0) ?? 0;
+    for (let at = 2; at < bounds.length; at += 2) count += bounds[at] - bounds[at - 1];
     return count;
   }
 
   /** Returns false if the number was there already. */
   add(number: number): boolean {
-    const { bounds } = this;
-    const at = this.boundsUpTo(number);
-    if (at % 2 === 1) return false;
-    const joinsLeft = at > 0 && bounds[at - 1] === number;
-    const joinsRight = at < bounds.length && bounds[at] === number + 1;
-    if (joinsLeft && joinsRight) bounds.splice(at - 1, 2);
-    else if (joinsLeft) bounds[at - 1]++;
-    else if (joinsRight) bounds[at]--;
-    else bounds.splice(at, 0, number, number + 1);
+    if (this.boundsUpTo(number) % 2 === 1 || this.added.has(number)) return false;
+    this.added.add(number);
     return true;
   }
 
   private boundsUpTo(number: number): number {
     let low = 0;
-    for (let high = this.bounds.length; low < high;) {
+    for (let high = this.merged.length; low < high;) {
       const middle = (low + high) >>> 1;
-      if (this.bounds[middle] <= number) low = middle + 1;
+      if (this.merged[middle] <= number) low = middle + 1;
       else high = middle;
     }
     return low;
   }
+}
+
+/** `numbers` are sorted, and none is within the bounds. */
+function merge(bounds: number[], numbers: Float64Array): number[] {
+  const merged: number[] = [];
+  for (let at = 0, next = 0; at < bounds.length || next < numbers.length;) {
+    const isRange = next === numbers.length || (at < bounds.length && bounds[at] < numbers[next]);
+    const first = isRange ? bounds[at++] : numbers[next++];
+    const after = isRange ? bounds[at++] : first + 1;
+    if (merged.at(-1) === first) merged[merged.length - 1] = after;
+    else merged.push(first, after);
+  }
+  return merged;
 }
