@@ -3,21 +3,17 @@ import type { Packet } from '@flowsieve/packets';
 import { FIRST_STEP_MS, growthAt, MAX_STEPS, type TimeSteps } from './time-steps.ts';
 import { entryOf } from './usage.ts';
 
-/** Bytes that a flow carried between two times, in microseconds. */
-export interface Slice {
-  start: number;
-  end: number;
-  bytes: number;
-}
+/** A slice is the bytes that a flow carried between two times, in microseconds. As objects, they kept the collector busy. */
+const Slice = { start: 0, end: 1, bytes: 2, columns: 3 } as const;
 
 interface Sliced {
   /** Slices within one step of this length are merged. It widens as the timeline's does, so none straddles two of those. */
   step: number;
   widenings: number;
-  slices: Slice[];
+  slices: number[];
 }
 
-/** Of all open flows, besides the newest of each: about 100 MB. Past it, a flow's newest slice grows instead. */
+/** Of all open flows, besides the newest of each: about 40 MB. Past it, a flow's newest slice grows instead. */
 const MAX_SLICES = 1_000_000;
 
 /** A flow's newest slice is a row of numbers, so that most packets touch no object. No bytes means no slice. */
@@ -28,7 +24,7 @@ export class FlowSlices implements PacketObserver {
   private readonly timeline: TimeSteps;
   private newest = new Float64Array(1024 * Newest.columns);
   private readonly earlier = new Map<number, Sliced>();
-  private readonly reported = new Map<FlowReport, Slice[]>();
+  private readonly reported = new Map<FlowReport, number[]>();
   private count = 0;
 
   /** Slices need be no finer than the steps of the `timeline` that they will go into. */
@@ -53,16 +49,23 @@ export class FlowSlices implements PacketObserver {
     if (!this.newest[flow * Newest.columns + Newest.bytes]) return;
     const slices = this.earlier.get(flow)?.slices ?? [];
     this.earlier.delete(flow);
-    this.count -= slices.length;
-    slices.push(this.takeNewest(flow));
+    this.count -= slices.length / Slice.columns;
+    this.moveNewest(flow, slices);
     this.reported.set(report, slices);
   }
 
-  /** Once for each report. One whose packets were not watched is a single slice. */
-  take(report: FlowReport): Slice[] {
-    const slices = this.reported.get(report);
+  /** Adds a flow to the timeline, once for each report. One whose packets were not watched is a single slice. */
+  spread(report: FlowReport, service: string): void {
+    const slices = this.reported.get(report) ?? [report.countedFrom, report.end, report.bytesUp + report.bytesDown];
     this.reported.delete(report);
-    return slices ?? [{ start: report.countedFrom, end: report.end, bytes: report.bytesUp + report.bytesDown }];
+    for (let at = 0; at < slices.length; at += Slice.columns) {
+      this.timeline.add(
+        service,
+        slices[at + Slice.bytes],
+        slices[at + Slice.start] / 1000,
+        slices[at + Slice.end] / 1000,
+      );
+    }
   }
 
   private grow(row: number): void {
@@ -76,46 +79,48 @@ export class FlowSlices implements PacketObserver {
     this.newest[row + Newest.step] = Math.max(leastStep, 1000 * this.timeline.stepMs);
   }
 
-  private takeNewest(flow: number): Slice {
+  private moveNewest(flow: number, slices: number[]): void {
     const { newest } = this;
     const row = flow * Newest.columns;
-    const slice = {
-      start: newest[row + Newest.start],
-      end: newest[row + Newest.end],
-      bytes: newest[row + Newest.bytes],
-    };
+    slices.push(newest[row + Newest.start], newest[row + Newest.end], newest[row + Newest.bytes]);
     newest[row + Newest.bytes] = 0;
-    return slice;
   }
 
   /** Returns the step that the flow's slices have now. */
   private setAside(flow: number): number {
-    const own = entryOf(this.earlier, flow, () => ({ step: 1000 * FIRST_STEP_MS, widenings: 0, slices: [] }));
-    own.slices.push(this.takeNewest(flow));
+    const own = entryOf(this.earlier, flow, unsliced);
+    this.moveNewest(flow, own.slices);
     this.count++;
-    while (own.slices.length > MAX_STEPS) this.coarsen(own);
+    while (own.slices.length > MAX_STEPS * Slice.columns) this.coarsen(own);
     return own.step;
   }
 
   private coarsen(own: Sliced): void {
-    const merged: Slice[] = [];
+    const { slices } = own;
     own.step *= growthAt(own.widenings++);
-    for (const slice of own.slices) {
-      const last = merged.at(-1);
-      if (last && shareStep(own.step, last.start, slice.start)) extend(last, slice);
-      else merged.push(slice);
+    let last = 0;
+    for (let at = Slice.columns; at < slices.length; at += Slice.columns) {
+      if (shareStep(own.step, slices[last + Slice.start], slices[at + Slice.start])) {
+        extend(slices, last, at);
+        this.count--;
+      } else {
+        slices.copyWithin((last += Slice.columns), at, at + Slice.columns);
+      }
     }
-    this.count -= own.slices.length - merged.length;
-    own.slices = merged;
+    slices.length = last + Slice.columns;
   }
+}
+
+function unsliced(): Sliced {
+  return { step: 1000 * FIRST_STEP_MS, widenings: 0, slices: [] };
 }
 
 function shareStep(step: number, first: number, second: number): boolean {
   return Math.floor(first / step) === Math.floor(second / step);
 }
 
-function extend(slice: Slice, { start, end, bytes }: Slice): void {
-  slice.start = Math.min(slice.start, start);
-  slice.end = Math.max(slice.end, end);
-  slice.bytes += bytes;
+function extend(slices: number[], at: number, by: number): void {
+  slices[at + Slice.start] = Math.min(slices[at + Slice.start], slices[by + Slice.start]);
+  slices[at + Slice.end] = Math.max(slices[at + Slice.end], slices[by + Slice.end]);
+  slices[at + Slice.bytes] += slices[by + Slice.bytes];
 }

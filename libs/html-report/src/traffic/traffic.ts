@@ -63,8 +63,7 @@ export class Traffic {
     entryOf(own.applications, label.application, noUsage).add(usage);
     entryOf(this.bases, flow.basis, noUsage).add(usage);
     this.devices.add(formatAddress(clientIsHome ? report.client : report.server), report.subscriber, name, usage);
-    for (const { start, end, bytes } of this.slices.take(report))
-      this.timeSteps.add(name, bytes, start / 1000, end / 1000);
+    this.slices.spread(report, name);
     this.largestFlows.add(flow, usage.bytes);
     this.startMs = Math.min(this.startMs, report.start / 1000);
     this.endMs = Math.max(this.endMs, report.end / 1000);
