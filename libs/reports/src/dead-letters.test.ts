@@ -15,7 +15,12 @@ test('each letter is sent once, also while the first come back, and one that was
     seen.push(...batch.map(({ value }) => value[0]));
     return bus.produce(batch.map((each) => deadLetter(each, refuse('unknown-probe'), '')));
   });
-  expect(await resendDeadLetters(bus)).toEqual(new Map([['unknown-probe', 5]]));
+  expect(await resendDeadLetters(bus)).toEqual(
+    new Map([
+      ['too-large', 1],
+      ['unknown-probe', 5],
+    ]),
+  );
   await stage.stop();
   expect(seen).toEqual([1, 2, 3, 4, 5]);
   expect(await bus.lag('flowsieve.resend', DEAD_LETTER_TOPIC)).toBe(5);

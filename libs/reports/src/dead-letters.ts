@@ -5,6 +5,8 @@ import { MAX_MESSAGE_BYTES } from './signing.ts';
 import { DEAD_LETTER_TOPIC } from './topics.ts';
 
 const RESEND_GROUP = 'flowsieve.resend';
+/** The reason of a letter that cannot be sent again. */
+export const CUT_SHORT = 'too-large';
 /** Of a UUID. Any probe can set a header. */
 const MAX_ID_LENGTH = 36;
 
@@ -32,12 +34,13 @@ export async function resendDeadLetters(bus: Bus): Promise<Map<string, number>> 
   const sendAgain = async (letters: Message[]): Promise<void> => {
     // Those that this call has sent already are not among the ones it waits for. They stay for the next.
     const returned = letters.filter(({ headers }) => headers?.resend === resend);
-    const sendable = letters.flatMap(({ value, headers: { topic, reason, ...rest } = {} }) =>
-      topic && rest.resend !== resend && reason !== 'too-large' ? { topic, value, reason } : [],
+    const waiting = letters.filter(({ headers }) => headers?.resend !== resend);
+    const copies = waiting.flatMap(({ value, headers: { topic, reason } = {} }) =>
+      topic && reason !== CUT_SHORT ? { topic, value, headers: { resend } } : [],
     );
-    await bus.produce([...returned, ...sendable.map(({ topic, value }) => ({ topic, value, headers: { resend } }))]);
-    for (const { reason } of sendable) byReason.set(reason, (byReason.get(reason) ?? 0) + 1);
-    left -= letters.length - returned.length;
+    await bus.produce([...returned, ...copies]);
+    for (const { headers: { reason = 'none' } = {} } of waiting) byReason.set(reason, (byReason.get(reason) ?? 0) + 1);
+    left -= waiting.length;
   };
   await new Promise((resolve) => {
     const consumer = bus.consume(RESEND_GROUP, DEAD_LETTER_TOPIC, async (letters) => {

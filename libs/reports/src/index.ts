@@ -1,5 +1,5 @@
 export { consumeLabelled, consumeStage } from './consume.ts';
-export { resendDeadLetters } from './dead-letters.ts';
+export { CUT_SHORT, resendDeadLetters } from './dead-letters.ts';
 export { withoutMatrices } from './encoded-reports.ts';
 export { type CarriedFlow, type FlowBatch, flowsOf, readLabelled, writeLabelled } from './labelled-batch.ts';
 export { Refusal } from './refusal.ts';

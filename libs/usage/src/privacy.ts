@@ -8,6 +8,11 @@ import { isUnder, lock, sumsOf } from './sql.ts';
 /** Takes a scope with any name that a probe can send, so that each can be erased. */
 const SUBSCRIBER_NAME = /^\P{C}{1,256}$/u;
 
+interface Stored {
+  subscriber: string;
+  until: Date | null;
+}
+
 export function checkSubscriber(subscriber: string): void {
   if (SUBSCRIBER_NAME.test(subscriber)) return;
   throw new FlowsieveError('bad-usage', 'a subscriber has 1 to 256 characters, and no control characters');
@@ -23,17 +28,34 @@ export function optOutsOf(database: Queryable, subscribers: ReadonlySet<string>)
   return selectOptOuts(database, 'subscriber = any($1::text[])', [[...names]]);
 }
 
-/** Those of a subscriber and its scope, or of a scope and all under it. */
-export function optOutsAround(database: Queryable, subscriber: string): Promise<OptOut[]> {
-  return selectOptOuts(database, `subscriber = $2 or ${isUnder('$1')}`, [subscriber, scopeOf(subscriber)]);
+/**
+ * Of a subscriber and its scope, or of a scope and all under it: the one that ends last, if that is after `seconds`.
+ * A reader may not list who has opted out, so one under the scope goes unnamed.
+ */
+export async function latestOptOut(
+  database: Queryable,
+  subscriber: string,
+  seconds: number,
+): Promise<OptOut | undefined> {
+  const rows = await database.query<Stored>(
+    `select case when subscriber in ($1, $2) then subscriber else '' end as subscriber, until from opt_outs
+     where (subscriber = $2 or ${isUnder('$1')}) and (until is null or until > to_timestamp($3))
+     order by until desc, 1 desc limit 1`,
+    [subscriber, scopeOf(subscriber), seconds],
+  );
+  return rows.map(toOptOut).at(0);
 }
 
 async function selectOptOuts(database: Queryable, condition: string, values: unknown[]): Promise<OptOut[]> {
-  const rows = await database.query<{ subscriber: string; until: Date | null }>(
+  const rows = await database.query<Stored>(
     `select subscriber, until from opt_outs where ${condition} order by subscriber`,
     values,
   );
-  return rows.map(({ subscriber, until }) => ({ subscriber, until: until ?? undefined }));
+  return rows.map(toOptOut);
+}
+
+function toOptOut({ subscriber, until }: Stored): OptOut {
+  return { subscriber, until: until ?? undefined };
 }
 
 /** Once it returns, no replica stores more. Traffic from before an opt-out's end stays withheld, however late it comes. */

@@ -205,10 +205,11 @@ it('stores nothing from an opt-out, even if it arrives after the end', async () 
   expect(await provedDown()).toBe(2000);
 });
 
-it("notes in a scope's statement that a subscriber under it has opted out", async () => {
+it("notes in a scope's statement that a subscriber under it has opted out, but not who", async () => {
   await store.setOptOut({ subscriber: 'isp/ann', optedOut: true });
   const noted = async (subscriber: string) => (await store.statement({ subscriber })).optOut?.subscriber;
-  expect([await noted('isp'), await noted('isp/bob'), await noted('is')]).toEqual(['isp/ann', undefined, undefined]);
+  expect([await noted('isp'), await noted('isp/bob'), await noted('is')]).toEqual(['', undefined, undefined]);
+  expect(await noted('isp/ann')).toBe('isp/ann');
 });
 
 it('erases one subscriber everywhere, and a replay brings nothing back', async () => {

@@ -5,7 +5,7 @@ import { beginReading } from './ledger-rows.ts';
 import { queryLoss } from './loss-query.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { type Calendar, calendarOf, checkTimeZone, type ResolvedPeriod, resolvePeriod } from './period.ts';
-import { checkSubscriber, eraseSubscriber, listOptOuts, optOutsAround, setOptOut } from './privacy.ts';
+import { checkSubscriber, eraseSubscriber, latestOptOut, listOptOuts, setOptOut } from './privacy.ts';
 import { queryQuality } from './quality-query.ts';
 import type { Tally } from './tally.ts';
 import { expire, Folder, reclaim, setTimeZone } from './upkeep.ts';
@@ -63,16 +63,13 @@ export class UsageStore {
     return this.read(request, async (transaction, period, calendar) => {
       const by = (...groupBy: string[]): Promise<api.UsageRow[]> =>
         queryUsage(transaction, calendar, period, { groupBy, subscriber, services: [], limit: 0 });
-      const optOuts = (await optOutsAround(transaction, subscriber)).filter(
-        ({ until }) => !until || until.getTime() / 1000 > period.whole.hour[0],
-      );
       return {
         subscriber,
         services: await by('service'),
         applications: await by('application'),
         total: (await by())[0],
         losses: await queryLoss(transaction, period, subscriber),
-        optOut: optOuts.find(({ until }) => !until) ?? optOuts.at(0),
+        optOut: await latestOptOut(transaction, subscriber, period.whole.hour[0]),
       };
     });
   }

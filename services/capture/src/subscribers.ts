@@ -48,7 +48,16 @@ async function followMapping(path: string, host: Host): Promise<SubscriberPlan> 
   };
   const loads = new Serial();
   const first = loads.run(async () => new MappingPlan(await readMapping(path)));
-  const reload = (): void => void loads.run(load);
+  // A file that changes faster than it is read needs only one more reading.
+  let isQueued = false;
+  const reload = (): void => {
+    if (isQueued) return;
+    isQueued = true;
+    void loads.run(async () => {
+      isQueued = false;
+      if (!host.stopping.aborted) await load();
+    });
+  };
   watchFile(path, { interval: POLL_MILLISECONDS, persistent: false }, reload);
   host.onStop(() => {
     unwatchFile(path, reload);

@@ -23,7 +23,11 @@ export const catalogService = defineService({
       }),
     );
     host.onStop(() => store.replica.stop());
-    for (const probe of probes) await whenAvailable(host, () => store.probes.seed(probe));
+    for (const probe of probes) {
+      await whenAvailable<unknown>(host, () =>
+        given.restoreProbes ? store.probes.add(probe, true) : store.probes.seed(probe),
+      );
+    }
 
     server.add(CatalogServiceService, catalogApi(store));
     server.add(ModelServiceService, modelApi(store));

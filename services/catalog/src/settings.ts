@@ -23,6 +23,10 @@ export const settings = z.object({
     .describe(
       'probes to register whenever they differ at a start, each as [SCOPE/]ID=KEY_FILE, with a public or private PEM key',
     ),
+  restoreProbes: z
+    .boolean()
+    .default(false)
+    .describe('register --probes at every start, even one that was removed or given another key'),
 });
 type Settings = z.output<typeof settings>;
 

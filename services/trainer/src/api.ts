@@ -71,7 +71,10 @@ export function trainerApi(parts: Parts): Handlers<TrainerServiceService> {
           );
         refuseSensitive(application, parts);
         if (dryRun) return { flows };
-        groups.accept(group, await findApplication(application, parts));
+        const found = await findApplication(application, parts);
+        // Its service may have come only now.
+        refuseSensitive(application, parts);
+        groups.accept(group, found);
         await parts.save();
         learner.run('accepted-group').catch(() => undefined);
         return { flows };

@@ -1,6 +1,7 @@
 import type { Application } from '@flowsieve/catalog';
 import type { Discovery } from '@flowsieve/discovery';
 import { FlowsieveError } from '@flowsieve/errors';
+import type { OptOuts } from '@flowsieve/usage/opt-outs';
 import type { Workshop } from './jobs/workshop.ts';
 import type { Snapshot } from './learner.ts';
 import type { KeptFlow } from './sample/kept-flow.ts';
@@ -23,11 +24,12 @@ export class Groups {
   private readonly sample: Sample;
   private readonly snapshot: Snapshot;
   private readonly workshop: Workshop;
+  private readonly optOuts: OptOuts;
   private listing: Listing | undefined;
   private making: Promise<Listing> | undefined;
-  private timesForgotten = 0;
 
-  constructor(sample: Sample, snapshot: Snapshot, workshop: Workshop) {
+  constructor(sample: Sample, snapshot: Snapshot, workshop: Workshop, optOuts: OptOuts) {
+    this.optOuts = optOuts;
     this.sample = sample;
     this.snapshot = snapshot;
     this.workshop = workshop;
@@ -57,7 +59,6 @@ export class Groups {
   /** For when flows have been withdrawn, whose figures the list would still show. */
   forget(): void {
     this.listing = undefined;
-    this.timesForgotten++;
   }
 
   private isStale({ madeAt, discovery }: Listing): boolean {
@@ -66,11 +67,10 @@ export class Groups {
   }
 
   private async make(): Promise<Listing> {
-    const { timesForgotten } = this;
     const input = await this.snapshot();
     const flows = input.flows.filter(hasNoApplication);
     const { discovery, members } = await this.workshop.run('group', { ...input, flows });
-    if (this.timesForgotten !== timesForgotten) return this.make();
+    if (flows.some(({ subscriber, start }) => this.optOuts.withholds(subscriber, start))) return this.make();
     const ids = [...members].map(([group, rows]) => [group, rows.map((row) => flows[row].id)] as const);
     return { discovery, members: new Map(ids), madeAt: Date.now() };
   }

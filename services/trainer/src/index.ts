@@ -56,7 +56,7 @@ export const trainer = defineService({
     const workshop = new Workshop(host);
     const registry = new ModelClient(catalogApi);
     const learner = new Learner({ settings, snapshot, workshop, registry, store, host }, stored.runs);
-    const groups = new Groups(sample, snapshot, workshop);
+    const groups = new Groups(sample, snapshot, workshop, optOuts);
 
     await saveOrWarn();
     host.onStop(saveOrWarn);

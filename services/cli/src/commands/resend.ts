@@ -1,5 +1,5 @@
 import { textTable } from '@flowsieve/export';
-import { resendDeadLetters } from '@flowsieve/reports';
+import { CUT_SHORT, resendDeadLetters } from '@flowsieve/reports';
 import { pino } from 'pino';
 import type { Command } from 'commander';
 import { note, print } from '../terminal.ts';
@@ -15,6 +15,8 @@ export function defineResend(command: Command): void {
     const bus = await openKafka(settings.kafkaBrokers, settings, pino({ level: 'warn' }, process.stderr));
     const byReason = await resendDeadLetters(bus).finally(() => bus.close());
     if (byReason.size === 0) note('there are no new dead letters');
-    else await print(textTable([['reason', 'sent again'], ...byReason], 'lr'));
+    if (byReason.has(CUT_SHORT)) note(`${byReason.get(CUT_SHORT) ?? 0} were too large to keep whole, and are not sent`);
+    byReason.delete(CUT_SHORT);
+    if (byReason.size > 0) await print(textTable([['reason', 'sent again'], ...byReason], 'lr'));
   });
 }

@@ -25,7 +25,7 @@ const DEFAULTS = { ...defaultAddresses('catalog'), sampleShare: 1 };
 /** A file comes faster than a collector can take it, and can wait. */
 const UNPACED_DEFAULTS = { exportWait: true, exportRate: FILE_EXPORT_RATE };
 /** These are not the user's to choose, since there is one of each service. */
-const FIXED = { everyService: true, service: undefined, probes: undefined };
+const FIXED = { everyService: true, service: undefined, probes: undefined, restoreProbes: true };
 
 const upSettings = z.object({
   once: z.boolean().default(false).describe('stop when the file is read and counted'),

@@ -105,8 +105,9 @@ export function caveats({ losses, optOut }: Statement): string[] {
     return `over all its subscribers, the probe ${probe} ${parts.filter(Boolean).join(', and ')}`;
   });
   if (!optOut) return lost;
+  const who = optOut.subscriber || 'a subscriber in this scope';
   const withheld = optOut.until
-    ? `traffic of ${optOut.subscriber} before ${optOut.until.toISOString()} may have been withheld or erased`
-    : `${optOut.subscriber} has opted out, so its later traffic is not counted`;
+    ? `traffic of ${who} before ${optOut.until.toISOString()} may have been withheld or erased`
+    : `${who} has opted out, so its later traffic is not counted`;
   return [withheld, ...lost];
 }

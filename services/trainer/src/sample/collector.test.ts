@@ -77,6 +77,12 @@ it("adds up a long flow's reports, each once, and keeps no addresses", () => {
   expect(Buffer.from(flows[0].windows).includes('secret')).toBe(false);
 });
 
+it('lets an unknown flow go once a model has named it', () => {
+  const unknown = flow(1, { basis: 'unlisted-name', application: 'other' }, { kind: ReportKind.REPORT_KIND_PERIODIC });
+  const named = flow(1, { basis: 'model', applicationBasis: 'model' }, { windows: [] });
+  expect([collect([unknown]).sample.size, collect([unknown, named]).sample.size]).toEqual([1, 0]);
+});
+
 it.each<[string, (optOuts: OptOuts) => Partial<Catalog> | undefined]>([
   [
     'a subscriber is erased',

@@ -1,4 +1,4 @@
-import { applicationPath, type Catalog } from '@flowsieve/catalog';
+import { applicationPath, type Catalog, OTHER_APPLICATION } from '@flowsieve/catalog';
 import { isUnknown } from '@flowsieve/discovery';
 import type { CarriedFlow, FlowBatch } from '@flowsieve/reports';
 import { isLearnable, labelByRule, Random } from '@flowsieve/training';
@@ -70,9 +70,18 @@ export class Collector {
     for (const id of ids) if (!this.sample.get(id) && !this.changed.has(id)) this.stored.delete(id);
   }
 
+  /** A long flow may be recognised after it was kept. */
+  private dropIfUnknown(id: string): void {
+    if (this.sample.get(id)?.application === null) this.sample.remove(id);
+  }
+
   private offer(flow: CarriedFlow, scope: string, now: number): void {
     const { report } = flow;
-    if (report.kind === 'early' || !isLearnable(flow)) return;
+    if (report.kind === 'early') return;
+    if (!isLearnable(flow)) {
+      if (flow.application !== null && flow.application !== OTHER_APPLICATION) this.dropIfUnknown(idOf(report));
+      return;
+    }
     const subscriber = report.subscriber ?? scope;
     const label = labelByRule(report);
     if ((!label && !isUnknown(flow)) || this.optOuts.withholds(subscriber, report.start)) return;

@@ -82,7 +82,7 @@ export class Sample {
     for (const { flow } of this.entries.values()) if (isUnwanted(flow)) this.remove(flow.id);
   }
 
-  private remove(id: string): void {
+  remove(id: string): void {
     const entry = this.entries.get(id);
     if (!entry) return;
     const { flow, stratum, at } = entry;
