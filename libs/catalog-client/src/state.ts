@@ -38,6 +38,11 @@ export interface FeedState extends CatalogState {
   probes: Map<string, RegisteredProbe>;
 }
 
+/** Each gets an application classifier of its own, and one shared instance serves the rest. */
+export function servicesWithModel({ catalog, models }: CatalogState): string[] {
+  return catalog.services.map(({ id }) => id).filter((id) => models.applicationModels.includes(id));
+}
+
 export function applyUpdate(state: FeedState | undefined, update: WatchCatalogResponse): FeedState {
   const catalog = keepIfEqual(
     state?.catalog,

@@ -7,7 +7,7 @@ import { type FlowBatch, readLabelled } from './labelled-batch.ts';
 import { Refusal } from './refusal.ts';
 import { nowMicroseconds } from './report-batch.ts';
 import { Unsealer } from './sealing.ts';
-import { DEAD_LETTER_TOPIC, LABELLED_TOPIC } from './topics.ts';
+import { DEAD_LETTER_TOPIC, LABELLED_TOPIC, sinkGroup } from './topics.ts';
 
 const AGE_BUCKETS_SECONDS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30, 300, 3600];
 
@@ -81,7 +81,6 @@ export async function consumeStage<Batch extends { origin: Origin }>(
 }
 
 interface Sink {
-  /** Its consumer group is `flowsieve.<name>`. */
   name: string;
   clusterKey: Buffer;
   /** With it, reports get their addresses and ports back. */
@@ -93,7 +92,7 @@ interface Sink {
 /** Feeds the labelled topic to a sink until the service stops, with readiness and metrics. */
 export async function consumeLabelled(bus: Bus, host: Host, sink: Sink): Promise<void> {
   const unsealer = sink.addressKey && new Unsealer(sink.addressKey);
-  const group = `flowsieve.${sink.name}`;
+  const group = sinkGroup(sink.name);
   const consumer = await consumeStage(bus, host, {
     name: sink.name,
     group,

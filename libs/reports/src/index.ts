@@ -15,4 +15,5 @@ export {
   SERVICE_CLASSIFIER_GROUP,
   serviceOfTopic,
   serviceTopic,
+  sinkGroup,
 } from './topics.ts';

@@ -7,6 +7,11 @@ export const DEAD_LETTER_TOPIC = `${PREFIX}dead-letters`;
 
 export const SERVICE_CLASSIFIER_GROUP = 'flowsieve.service-classifier';
 
+/** Of a stage that reads the labelled topic. */
+export function sinkGroup(name: string): string {
+  return `flowsieve.${name}`;
+}
+
 export function serviceTopic(service: string): string {
   return SERVICE_PREFIX + service;
 }

@@ -61,10 +61,11 @@ export class Host {
     this.log.warn(fields, message);
   }
 
-  /** Tries until it works, with a warning. Throws if the process stops first. */
-  persist<Result>(what: string, attempt: () => Promise<Result>): Promise<Result> {
-    return retry(attempt, this.stopping, ({ message }) => {
-      this.warn(`could not ${what}; will try again`, { cause: message });
+  /** Tries until it works, with a warning. Throws if the process stops first, or for a failure that will not pass. */
+  persist<Result>(what: string, attempt: () => Promise<Result>, willPass?: (error: Error) => boolean): Promise<Result> {
+    return retry(attempt, this.stopping, (error) => {
+      if (willPass && !willPass(error)) throw error;
+      this.warn(`could not ${what}; will try again`, { cause: error.message });
     });
   }
 }

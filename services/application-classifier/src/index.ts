@@ -1,5 +1,5 @@
 import { ID_PATTERN, UNKNOWN_SERVICE } from '@flowsieve/catalog';
-import { followCatalog } from '@flowsieve/catalog-client';
+import { followCatalog, servicesWithModel } from '@flowsieve/catalog-client';
 import { FlowsieveError } from '@flowsieve/errors';
 import { LABELLED_TOPIC, serviceOfTopic } from '@flowsieve/reports';
 import { defineService } from '@flowsieve/runtime';
@@ -39,9 +39,8 @@ export const applicationClassifier = defineService({
     const wanted = async (): Promise<string[]> => {
       // A deleted service's topic may still hold flows.
       const topics = await host.persist('list topics', () => bus.listTopics());
-      const { catalog, models } = feed.current;
-      const listed = catalog.services.map(({ id }) => id);
-      const others = everyService ? [] : models.applicationModels.filter((id) => listed.includes(id));
+      const listed = feed.current.catalog.services.map(({ id }) => id);
+      const others = everyService ? [] : servicesWithModel(feed.current);
       const all = [UNKNOWN_SERVICE, ...listed, ...topics.flatMap((topic) => serviceOfTopic(topic) ?? [])];
       if (only && !all.includes(only)) throw new FlowsieveError('bad-usage', `--service ${only}: no such service`);
       return only ? [only] : all.filter((id) => !others.includes(id));

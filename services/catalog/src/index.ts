@@ -37,18 +37,12 @@ export const catalogService = defineService({
 });
 
 /** Waits for a database that is away. Waiting mends no other failure. */
-async function whenAvailable<Result>(host: Host, attempt: () => Promise<Result>): Promise<Result> {
-  const outcome = await host.persist('reach the database', () =>
-    attempt().then(
-      (result) => ({ result }),
-      (error: unknown) => {
-        if (error instanceof FlowsieveError && error.code === 'unavailable') throw error;
-        return { error };
-      },
-    ),
+function whenAvailable<Result>(host: Host, attempt: () => Promise<Result>): Promise<Result> {
+  return host.persist(
+    'reach the database',
+    attempt,
+    (error) => error instanceof FlowsieveError && error.code === 'unavailable',
   );
-  if ('error' in outcome) throw outcome.error;
-  return outcome.result;
 }
 
 async function observe({ replica }: CatalogStore, { metrics, log, stopping }: Host): Promise<void> {

@@ -1,5 +1,5 @@
-import { textTable } from '@flowsieve/export';
 import { print, printJson } from './terminal.ts';
+import { formatRows } from './views/rows.ts';
 
 export interface ListOptions {
   format: 'table' | 'json';
@@ -27,7 +27,6 @@ export function printList<Item>(
   columns: Record<string, (item: Item) => string | number>,
 ): Promise<void> {
   if (format === 'json') return printJson(items);
-  const rows = items.map((item) => Object.values(columns).map((cell) => cell(item)));
-  const heads = Object.keys(columns);
-  return print(textTable([heads, ...rows], 'l'.repeat(heads.length)));
+  const texts = Object.entries(columns).map(([name, value]) => ({ name, value, isText: true }));
+  return print(formatRows(items, texts, 'table'));
 }

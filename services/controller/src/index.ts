@@ -1,4 +1,4 @@
-import { followCatalog } from '@flowsieve/catalog-client';
+import { followCatalog, servicesWithModel } from '@flowsieve/catalog-client';
 import { defineService } from '@flowsieve/runtime';
 import { Classifiers, Namespace } from '@flowsieve/workloads';
 import { repeat } from './repeat.ts';
@@ -26,11 +26,7 @@ export const controller = defineService({
       isAutoscaled: given.keda,
       replicasOf: (service) => replicasOf(service, given),
       subscriptionOf,
-      wanted() {
-        const { catalog, models } = feed.current;
-        const services = catalog.services.map(({ id }) => id).filter((id) => models.applicationModels.includes(id));
-        return { services, isCurrent: feed.isConnected };
-      },
+      wanted: () => ({ services: servicesWithModel(feed.current), isCurrent: feed.isConnected }),
       lag: ({ group, topic }) => bus.lag(group, topic),
       onChange(action, { kind, metadata }) {
         changes.inc({ action });

@@ -9,6 +9,7 @@ import {
   SERVICE_CLASSIFIER_GROUP,
   serviceOfTopic,
   serviceTopic,
+  sinkGroup,
 } from '@flowsieve/reports';
 import type { Host } from '@flowsieve/runtime';
 import type { Subscription } from '@flowsieve/workloads';
@@ -17,7 +18,7 @@ import { repeat } from './repeat.ts';
 const ENSURE_MILLISECONDS = 30_000;
 const LAG_MILLISECONDS = 15_000;
 
-/** Creates each service's topic, and measures every stage's lag: a stage that is down cannot tell its own. */
+/** Creates each service's topic, and measures the lag on the way to the bill: a stage that is down cannot tell its own. */
 export function keepTopics(bus: Bus, feed: CatalogFeed, host: Host): void {
   const services = (): string[] => [UNKNOWN_SERVICE, ...feed.current.catalog.services.map(({ id }) => id)];
   const topics = (): string[] => [REPORTS_TOPIC, LABELLED_TOPIC, DEAD_LETTER_TOPIC, ...services().map(serviceTopic)];
@@ -31,7 +32,7 @@ export function keepTopics(bus: Bus, feed: CatalogFeed, host: Host): void {
       ...existing
         .flatMap((topic) => serviceOfTopic(topic) ?? [])
         .map((service) => ({ stage: 'application-classifier', ...subscriptionOf(service) })),
-      { stage: 'exporter', topic: LABELLED_TOPIC, group: 'flowsieve.exporter' },
+      { stage: 'exporter', topic: LABELLED_TOPIC, group: sinkGroup('exporter') },
     ];
     const measured = [];
     for (const { stage, topic, group } of stages) {

@@ -17,6 +17,6 @@ export function defineResend(command: Command): void {
     if (byReason.size === 0) note('there are no new dead letters');
     if (byReason.has(CUT_SHORT)) note(`${byReason.get(CUT_SHORT) ?? 0} were too large to keep whole, and are not sent`);
     byReason.delete(CUT_SHORT);
-    if (byReason.size > 0) await print(textTable([['reason', 'sent again'], ...byReason], 'lr'));
+    if (byReason.size > 0) await print(textTable([['REASON', 'SENT AGAIN'], ...byReason], 'lr'));
   });
 }
