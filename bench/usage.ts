@@ -46,13 +46,13 @@ function flowOf(application: number, report: Parameters<typeof flow>[0]): Return
 }
 
 /** Every home uses every application, which is the worst case for summing. A tenth are judged, and a fifth bring a matrix. */
-function randomBatches(): Message[][] {
+function randomBatches(sequenceOf: (index: number) => number): Message[][] {
   return Array.from({ length: FLOWS / FLOWS_PER_BATCH }, (_, number) =>
     labelledMessages(
       Array.from({ length: FLOWS_PER_BATCH }, (_, index) =>
         flowOf(random.below(APPLICATIONS), {
           ...ENDS,
-          sequence: number * FLOWS_PER_BATCH + index,
+          sequence: sequenceOf(number * FLOWS_PER_BATCH + index),
           subscriber: `home-${random.below(SUBSCRIBERS)}`,
           windows: index % 5 === 0 ? WINDOWS : [],
           quality: index % 10 === 0 ? QUALITY : undefined,
@@ -189,8 +189,10 @@ async function measureStorage(database: Database, store: UsageStore): Promise<vo
 }
 
 try {
-  const batches = randomBatches();
+  const batches = randomBatches((index) => index);
   await measureIngestion('usage', batches, {});
+  const everyTenthLate = randomBatches((index) => index + Math.floor(index / 9));
+  await measureIngestion('usage while a tenth of the reports wait for a classifier', everyTenthLate, {});
   const collector = spawn(process.execPath, ['--eval', COLLECTOR]);
   const port = Number((await once(collector.stdout, 'data'))[0]);
   await measureIngestion('usage and IPFIX', batches.slice(0, batches.length / 5), {

@@ -1,17 +1,10 @@
 import type { Database } from '@flowsieve/database';
-import type { LabelledFlow } from '@flowsieve/models';
+import { shelveGaps, unshelveGaps } from './gap-shelf.ts';
 import { OptOuts } from './opt-outs.ts';
 import { optOutsOf } from './privacy.ts';
-import { type BootId, bootName, lockBoots, type ProbeBoot, saveBoots } from './probe-boots.ts';
+import { bootName, lockBoots, type ProbeBoot, saveBoots, type UsageBatch } from './probe-boots.ts';
 import { lock } from './sql.ts';
 import { MAX_COUNT, Tally, type TallyRules } from './tally.ts';
-
-/** Some reports of one run of a probe. */
-export interface UsageBatch extends BootId {
-  /** Totals since the probe started. */
-  losses: { droppedPackets: number; droppedReports: number; droppedBytes: number };
-  flows: readonly LabelledFlow[];
-}
 
 /** Counts each report once, in whatever order, batching or replica it comes: its number commits with its bytes. */
 export function ingest(database: Database, batches: readonly UsageBatch[], rules: TallyRules): Promise<Tally> {
@@ -19,8 +12,10 @@ export function ingest(database: Database, batches: readonly UsageBatch[], rules
     await lock(transaction, 'ingest', true);
     const optOuts = new OptOuts(await optOutsOf(transaction, subscribersIn(batches)));
     const boots = await lockBoots(transaction, batches);
+    await unshelveGaps(transaction, boots, batches);
     const tally = new Tally(rules);
     for (const batch of batches) count(batch, boots.get(bootName(batch)) as ProbeBoot, optOuts, tally);
+    await shelveGaps(transaction, boots.values());
     await saveBoots(transaction, boots.values());
     for (const entries of [tally.usage, tally.quality, tally.loss]) await entries.append(transaction);
     return tally;

@@ -91,4 +91,18 @@ export const MIGRATIONS = [
   select subscriber, start, evidence, sum(bytes_up), sum(bytes_down), sum(packets), sum(flows)
   from usage_monthly group by subscriber, start, evidence;
   `,
+  `
+  -- It now spans the shelved gaps. Under its old name, a replica of an earlier release would take those for counted.
+  alter table probe_boots rename counted to covered;
+  alter table probe_boots add shelved_reports bigint not null default 0;
+  create table report_gaps (
+    probe text collate "C",
+    boot text collate "C",
+    first bigint,
+    -- The first number of each gap, and the number after its last.
+    gaps json not null,
+    primary key (probe, boot, first),
+    foreign key (probe, boot) references probe_boots on delete cascade
+  );
+  `,
 ];

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { NumberRanges } from './number-ranges.ts';
+import { lengthOfGaps, NumberRanges } from './number-ranges.ts';
 
 it('acts as a set, in as few ranges as there can be', () => {
   fc.assert(
@@ -14,6 +14,22 @@ it('acts as a set, in as few ranges as there can be', () => {
       }
       expect(ranges.bounds.length).toBe(2 * [...set].filter((number) => !set.has(number - 1)).length);
       expect(ranges.missing).toBe(Math.max(...set) + 1 - set.size);
+    }),
+  );
+});
+
+it('closes short gaps, and opens them again in any order', () => {
+  fc.assert(
+    fc.property(fc.array(fc.nat(100), { size: 'medium' }), fc.nat(6), (numbers, maxLength) => {
+      const ranges = new NumberRanges();
+      for (const number of numbers) ranges.add(number);
+      const { bounds, missing } = ranges;
+      const gaps = ranges.closeGaps(maxLength);
+      expect(ranges.missing + lengthOfGaps(gaps)).toBe(missing);
+      expect(ranges.closeGaps(maxLength)).toEqual([]);
+      ranges.openGaps(gaps.slice(2));
+      ranges.openGaps(gaps.slice(0, 2));
+      expect(ranges.bounds).toEqual(bounds);
     }),
   );
 });

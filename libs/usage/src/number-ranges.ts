@@ -20,9 +20,7 @@ export class NumberRanges {
   /** How many numbers from 0 to the highest are not in the set. */
   get missing(): number {
     const { bounds } = this;
-    let count = bounds.at(0) ?? 0;
-    for (let at = 2; at < bounds.length; at += 2) count += bounds[at] - bounds[at - 1];
-    return count;
+    return (bounds.at(0) ?? 0) + lengthOfGaps(bounds.slice(1, -1));
   }
 
   /** Returns false if the number was there already. */
@@ -30,6 +28,22 @@ export class NumberRanges {
     if (this.boundsUpTo(number) % 2 === 1 || this.added.has(number)) return false;
     this.added.add(number);
     return true;
+  }
+
+  /** Fills the gaps of up to `maxLength` numbers, and returns their bounds. */
+  closeGaps(maxLength: number): number[] {
+    const { bounds } = this;
+    const closed: number[] = [];
+    const open = bounds.slice(0, 1);
+    for (let at = 1; at + 1 < bounds.length; at += 2)
+      (bounds[at + 1] - bounds[at] <= maxLength ? closed : open).push(bounds[at], bounds[at + 1]);
+    this.merged = [...open, ...bounds.slice(-1)];
+    return closed;
+  }
+
+  /** Undoes `closeGaps` for some of its gaps, in any order. */
+  openGaps(gaps: number[]): void {
+    this.merged = Array.from(Float64Array.from(this.bounds.concat(gaps)).sort());
   }
 
   private boundsUpTo(number: number): number {
@@ -41,6 +55,13 @@ export class NumberRanges {
     }
     return low;
   }
+}
+
+/** Takes the first number of each gap, and the one after its last. */
+export function lengthOfGaps(gaps: readonly number[]): number {
+  let length = 0;
+  for (let at = 0; at < gaps.length; at += 2) length += gaps[at + 1] - gaps[at];
+  return length;
 }
 
 /** `numbers` are sorted, and none is within the bounds. */

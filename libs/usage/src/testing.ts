@@ -2,7 +2,7 @@
 import type { Service } from '@flowsieve/catalog';
 import type { LabelledFlow } from '@flowsieve/models';
 import type { QueryUsageRequest } from '@flowsieve/proto/usage';
-import type { UsageBatch } from './ingest.ts';
+import type { UsageBatch } from './probe-boots.ts';
 
 export const STORE_OPTIONS = { billingTimeZone: 'UTC', usageRetentionMonths: 1200, nameSensitive: false };
 

@@ -17,7 +17,7 @@ beforeAll(async () => {
 afterAll(() => database.close());
 beforeEach(async () => {
   store = await UsageStore.open(database, STORE_OPTIONS);
-  await database.execute(`truncate ${TABLES.join()}, probe_boots, opt_outs, usage_months`);
+  await database.execute(`truncate ${TABLES.join()}, probe_boots, report_gaps, opt_outs, usage_months`);
 });
 
 const rows = async (...request: Parameters<typeof query>) => (await store.usage(query(...request))).rows;
@@ -78,6 +78,34 @@ it('counts each report once, however it is repeated, batched and reordered', asy
     }),
     { numRuns: 15 },
   );
+});
+
+it("keeps a boot's row small while some reports are late, and still counts each once", async () => {
+  const deliver = async (numbers: number[]) =>
+    (await store.ingest([batch(numbers.map((sequence) => flow({ sequence })))])).reports;
+  const missing = async () => (await store.loss({ subscriber: '' })).losses.at(0)?.missingReports ?? 0;
+  const seen = new Set<number>();
+  const runs = fc.record({
+    first: fc.nat(60_000),
+    length: fc.integer({ min: 1, max: 900 }),
+    step: fc.integer({ min: 1, max: 9 }),
+  });
+  for (const { first, length, step } of fc.sample(runs, { numRuns: 60, seed: 1, unbiased: true })) {
+    const numbers = Array.from({ length }, (_, index) => first + index * step);
+    const duplicate = numbers.filter((number) => seen.has(number)).length;
+    expect(await deliver(numbers)).toMatchObject({ duplicate, stored: length - duplicate });
+    for (const number of numbers) seen.add(number);
+    expect(await missing()).toBe(Math.max(...seen) + 1 - seen.size);
+  }
+  const [{ bounds }] = await database.query<{ bounds: number }>(
+    'select jsonb_array_length(covered) as bounds from probe_boots',
+  );
+  expect(bounds).toBeLessThanOrEqual(512);
+
+  const all = Array.from({ length: 70_000 }, (_, number) => number);
+  expect(await deliver(all)).toMatchObject({ duplicate: seen.size, stored: all.length - seen.size });
+  expect(await missing()).toBe(0);
+  expect(await database.query('select first from report_gaps')).toEqual([]);
 });
 
 it('folds in smaller steps on a server that cannot finish large ones', async () => {

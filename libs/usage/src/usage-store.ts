@@ -1,11 +1,12 @@
 import { type Database, migrate, type Queryable } from '@flowsieve/database';
 import type * as api from '@flowsieve/proto/usage';
-import { ingest, type UsageBatch } from './ingest.ts';
+import { ingest } from './ingest.ts';
 import { beginReading } from './ledger-rows.ts';
 import { queryLoss } from './loss-query.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { type Calendar, calendarOf, checkTimeZone, type ResolvedPeriod, resolvePeriod } from './period.ts';
 import { checkSubscriber, eraseSubscriber, latestOptOut, listOptOuts, setOptOut } from './privacy.ts';
+import type { UsageBatch } from './probe-boots.ts';
 import { queryQuality } from './quality-query.ts';
 import type { Tally } from './tally.ts';
 import { expire, Folder, reclaim, setTimeZone } from './upkeep.ts';
