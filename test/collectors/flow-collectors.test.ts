@@ -146,7 +146,8 @@ it.each([
   const { target, datagrams, close } = await listenForDatagrams();
   onTestFinished(close);
   const args = [SAMPLE, awkwardCapture(300), `--${protocol}=${target}${suffix}`];
-  const command = await startDaemon([process.execPath, FLOWSIEVE, 'classify', ...args, '--sflow-sampling=1'], ROOT);
+  if (protocol === 'sflow') args.push('--sflow-sampling=1');
+  const command = await startDaemon([process.execPath, FLOWSIEVE, 'classify', ...args], ROOT);
   await expect.poll(() => command.output(), PATIENCE).toContain('Frames left out');
 
   const frames = datagrams.map((datagram) => ip('127.0.0.1', '127.0.0.1', IpProtocol.udp, udp(9, 9999, datagram)));
