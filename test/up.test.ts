@@ -114,6 +114,16 @@ test('capture stops on SIGTERM while its pipe has no writer', async () => {
   expect(await capture.stop()).toBe(0);
 });
 
+test('capture tells of an sFlow collector that refuses', async () => {
+  const source = [`--file=${SAMPLE}`, '--paced', '--loop', `--state-dir=${scratchFolder()}`];
+  const capture = await new ServiceProcess('capture', [...source, '--sflow=127.0.0.1:1', '--sflow-sampling=1']).start();
+  await expect
+    .poll(async () => (await capture.get('/metrics')).text(), { timeout: 30_000 })
+    .toMatch(/^flowsieve_export_errors_total\{protocol="sflow".* [1-9]/m);
+  expect(await capture.stop()).toBe(0);
+  expect(capture.log).toContain('could not send to 127.0.0.1:1');
+});
+
 test.each([
   [[], 'give --interface or --file'],
   [[`--file=${SAMPLE}`], 'nothing to do'],

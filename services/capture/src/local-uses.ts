@@ -37,12 +37,17 @@ export async function startLocalUses(
 async function startSflow(settings: Settings, host: Host): Promise<SflowExporter> {
   const { SflowExporter } = await import('@flowsieve/flow-export');
   const sflow = new SflowExporter(settings);
+  sflow.onError = ({ protocol, collector, counters }) => {
+    host.warn(`could not send to ${collector}`, { protocol, cause: counters.lastError });
+  };
   await sflow.start();
   host.onStop(() => sflow.stop());
-  for (const { collector, counters } of sflow.collectors) {
+  for (const { protocol, collector, counters } of sflow.collectors) {
     const { metrics } = host;
     metrics.counterOf('sflow_samples_total', 'Samples sent', () => counters.sentRecords, { collector });
     metrics.counterOf('sflow_dropped_samples_total', 'Samples not sent', () => counters.droppedRecords, { collector });
+    const labels = { protocol, collector };
+    metrics.counterOf('export_errors_total', 'Failed look-ups and sends, and refusals', () => counters.errors, labels);
   }
   return sflow;
 }
