@@ -44,14 +44,16 @@ export const trainer = defineService({
     };
     const saveOrWarn = warnOnFailure(host, 'store the sample', save);
 
-    let promoted: { version: number; models: ModelSet } | undefined;
+    let promoted: { digest: string; models: ModelSet } | undefined;
     const snapshot: Snapshot = async () => {
       const version = feed.current.modelVersion;
-      if (promoted?.version !== version) promoted = { version, models: await feed.loadModels(version, 'all') };
+      // In a restored database, the same number may be another set's.
+      const { digest } = feed.current.models;
+      if (promoted?.digest !== digest) promoted = { digest, models: await feed.loadModels(version, 'all') };
       const { catalog } = feed.current;
       collector.purge(catalog);
       const { backend, trainSamples: samples } = settings;
-      return { ...promoted, catalog, flows: sample.flows(), backend, samples, seed: sample.size };
+      return { version, models: promoted.models, catalog, flows: sample.flows(), backend, samples, seed: sample.size };
     };
     const workshop = new Workshop(host);
     const registry = new ModelClient(catalogApi);

@@ -83,6 +83,12 @@ it('lets an unknown flow go once a model has named it', () => {
   expect([collect([unknown]).sample.size, collect([unknown, named]).sample.size]).toEqual([1, 0]);
 });
 
+it('lets a flow go once it turns out to be sensitive', () => {
+  const unknown = flow(1, { basis: 'unlisted-name', application: 'other' }, { kind: ReportKind.REPORT_KIND_PERIODIC });
+  const lock = flow(1, { service: LOCK, basis: 'model', application: null }, { duration: 9 });
+  expect([collect([unknown]).sample.size, collect([unknown, lock]).sample.size]).toEqual([1, 0]);
+});
+
 it.each<[string, (optOuts: OptOuts) => Partial<Catalog> | undefined]>([
   [
     'a subscriber is erased',

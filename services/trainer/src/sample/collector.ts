@@ -35,8 +35,11 @@ export class Collector {
   add(batches: readonly FlowBatch[]): void {
     const now = Date.now();
     for (const { scope, service, flows } of batches) {
-      if (service?.sensitive && !this.policy.learnSensitive) continue;
-      for (const flow of flows) this.offer(flow, scope, now);
+      const isPrivate = service?.sensitive && !this.policy.learnSensitive;
+      for (const flow of flows) {
+        if (isPrivate) this.sample.remove(idOf(flow.report));
+        else this.offer(flow, scope, now);
+      }
     }
   }
 
