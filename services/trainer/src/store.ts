@@ -4,8 +4,6 @@ import { MATRIX_VERSION } from '@flowsieve/reports';
 import type { KeptFlow } from './sample/kept-flow.ts';
 
 export const KEPT_RUNS = 100;
-/** The embedded database runs on the event loop, so each statement is short. */
-const ROWS_PER_STATEMENT = 500;
 
 const MIGRATIONS = [
   `create table training_flows (
@@ -34,23 +32,20 @@ export class Store {
 
   /** Makes the rows of these ids match what `current` gives. */
   async saveFlows(ids: readonly string[], current: (id: string) => KeptFlow | undefined): Promise<void> {
-    for (let first = 0; first < ids.length; first += ROWS_PER_STATEMENT) {
-      const part = ids.slice(first, first + ROWS_PER_STATEMENT);
-      const rows = part
-        .flatMap((id) => current(id) ?? [])
-        .map((flow) => ({
-          ...flow,
-          windows: `\\x${Buffer.from(flow.windows).toString('hex')}`,
-          matrix_version: MATRIX_VERSION,
-        }));
-      await this.database.transaction(async (transaction) => {
-        await transaction.query('delete from training_flows where id = any($1)', [part]);
-        await transaction.query(
-          'insert into training_flows select * from json_populate_recordset(null::training_flows, $1::text::json)',
-          [JSON.stringify(rows)],
-        );
-      });
-    }
+    const rows = ids
+      .flatMap((id) => current(id) ?? [])
+      .map((flow) => ({
+        ...flow,
+        windows: `\\x${Buffer.from(flow.windows).toString('hex')}`,
+        matrix_version: MATRIX_VERSION,
+      }));
+    await this.database.transaction(async (transaction) => {
+      await transaction.query('delete from training_flows where id = any($1)', [ids]);
+      await transaction.query(
+        'insert into training_flows select * from json_populate_recordset(null::training_flows, $1::text::json)',
+        [JSON.stringify(rows)],
+      );
+    });
   }
 
   async saveRun(run: TrainingRun): Promise<void> {

@@ -110,6 +110,21 @@ it.each<[string, (optOuts: OptOuts) => Partial<Catalog> | undefined]>([
   expect(collector.sample.size).toBe(0);
 });
 
+it('remembers few of the flows that come and go while every save fails', async () => {
+  const collector = new Collector(POLICY, new OptOuts(), []);
+  for (let round = 0; round < 5; round++) {
+    collect(
+      Array.from({ length: 800 }, (_, index) => flow(1000 * round + index)),
+      collector,
+    );
+    await expect(collector.save(() => Promise.reject(new Error('away')))).rejects.toThrow('away');
+    collector.sample.removeWhere(() => true);
+  }
+  const written: string[] = [];
+  await collector.save((ids) => Promise.resolve(void written.push(...ids)));
+  expect(written).toHaveLength(500);
+});
+
 it('stores its sample and runs, outlasts a failed save, and deletes what it drops', async () => {
   const database = await openEmbedded(undefined);
   onTestFinished(() => database.close());

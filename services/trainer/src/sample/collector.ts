@@ -1,3 +1,4 @@
+import { runsWithin } from '@flowsieve/bus';
 import { applicationPath, type Catalog, OTHER_APPLICATION } from '@flowsieve/catalog';
 import { isUnknown } from '@flowsieve/discovery';
 import type { CarriedFlow, FlowBatch } from '@flowsieve/reports';
@@ -8,6 +9,8 @@ import { idOf, type KeptFlow, labelOf, packWindows } from './kept-flow.ts';
 import { Sample } from './sample.ts';
 
 const DAY_MILLISECONDS = 86_400_000;
+/** The embedded database runs on the event loop, so each statement is short. */
+const IDS_PER_WRITE = 500;
 
 type Policy = Pick<TrainerSettings, 'trainingFlows' | 'trainingRetentionDays' | 'learnSensitive'>;
 
@@ -18,7 +21,7 @@ export class Collector {
   private readonly optOuts: OptOuts;
   /** The ids that may have a row. A flow that comes and goes between two saves never gets one. */
   private readonly stored: Set<string>;
-  private readonly changed = new Set<string>();
+  private changed = new Set<string>();
 
   constructor(policy: Policy, optOuts: OptOuts, stored: readonly KeptFlow[]) {
     this.policy = policy;
@@ -59,18 +62,20 @@ export class Collector {
     );
   }
 
-  /** Hands `write` the ids that have changed. If it throws, they come again. Calls must not overlap. */
+  /** Hands `write` the ids that have changed, a few at a time. If it throws, they come again. Calls must not overlap. */
   async save(write: (ids: string[]) => Promise<void>): Promise<void> {
-    const ids = [...this.changed];
-    this.changed.clear();
-    for (const id of ids) this.stored.add(id);
-    try {
-      await write(ids);
-    } catch (error) {
-      for (const id of ids) this.changed.add(id);
-      throw error;
+    for (const part of runsWithin([...this.changed], IDS_PER_WRITE, () => 1)) {
+      const ids = part.filter((id) => this.changed.delete(id));
+      for (const id of ids) this.stored.add(id);
+      try {
+        await write(ids);
+      } catch (error) {
+        // First again, or through an outage ever more ids would be taken for stored.
+        this.changed = new Set([...ids, ...this.changed]);
+        throw error;
+      }
+      for (const id of ids) if (!this.sample.get(id) && !this.changed.has(id)) this.stored.delete(id);
     }
-    for (const id of ids) if (!this.sample.get(id) && !this.changed.has(id)) this.stored.delete(id);
   }
 
   /** A long flow may be recognised after it was kept. */
