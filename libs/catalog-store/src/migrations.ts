@@ -51,10 +51,7 @@ export function exclusively<Result>(
   work: (transaction: Queryable) => Promise<Result>,
 ): Promise<Result> {
   return database.transaction(async (transaction) => {
-    // The timeout frees the lock if this replica vanishes while it holds it.
-    await transaction.execute(`
-      set local idle_in_transaction_session_timeout = '60s';
-      select pg_advisory_xact_lock(${WRITE_LOCK})`);
+    await transaction.execute(`select pg_advisory_xact_lock(${WRITE_LOCK})`);
     return work(transaction);
   });
 }

@@ -6,6 +6,8 @@ const MAX_CONNECTIONS = 8;
 const CONNECT_TIMEOUT_MS = 5000;
 /** Ends the wait for a server that vanished without closing the connection. */
 const QUERY_TIMEOUT_MS = 120_000;
+/** The server must neither work on for a client that has given up, nor keep the locks of one that has vanished. */
+const BEGIN = `begin; set local statement_timeout = '110s'; set local idle_in_transaction_session_timeout = '60s'`;
 /** SQLSTATE classes: connection, authorisation, no such database, out of resources, and shutdown or cancellation. */
 const UNAVAILABLE_STATES = /^(08|28|3D|53|57)/;
 /** What a primary that has become a standby answers to a write. */
@@ -58,7 +60,7 @@ export async function openPostgres(url: string): Promise<Database> {
       const transaction = queryable(client);
       let isReusable = true;
       try {
-        await transaction.execute('begin');
+        await transaction.execute(BEGIN);
         const result = await work(transaction);
         await transaction.execute('commit');
         return result;
