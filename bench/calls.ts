@@ -147,7 +147,7 @@ async function timeUsage(api: RpcClient, subscriber: string): Promise<void> {
   await timed('queryQuality', () => calls.queryQuality({ ...all, poorOnly: false }));
   await timed('queryLoss', () => calls.queryLoss(all));
   await timed('setOptOut', () => calls.setOptOut({ subscriber, optedOut: true }));
-  await timed('listOptOuts', () => calls.listOptOuts({}));
+  await timed('listOptOuts', () => calls.listOptOuts({ knownEtag: '' }));
   await timed('eraseSubscriber', () => calls.eraseSubscriber({ subscriber, wholeScope: false }));
 }
 

@@ -242,7 +242,9 @@ describe('gRPC, with TLS and tokens', () => {
     const server = new RpcServer({ listen: { host: '127.0.0.2', port: 0 }, tls });
     onTestFinished(() => server.close());
     const api = connect({ address: await server.listen() }).calls(UsageServiceService);
-    await expect.poll(() => api.listOptOuts({}).catch(String), PATIENCE).toMatch(/127.0.0.2 is not in the cert's list/);
+    await expect
+      .poll(() => api.listOptOuts({ knownEtag: '' }).catch(String), PATIENCE)
+      .toMatch(/127.0.0.2 is not in the cert's list/);
   });
 
   it('tells a probe nothing of other probes', async () => {

@@ -125,7 +125,7 @@ it('gives each role only its own calls', async () => {
       calls.getStatement({ subscriber }),
       calls.queryQuality({ ...query(), poorOnly: false }),
       calls.queryLoss({ subscriber }),
-      calls.listOptOuts({}),
+      calls.listOptOuts({ knownEtag: '' }),
       calls.setOptOut({ subscriber, optedOut: true }),
       calls.eraseSubscriber({ subscriber, wholeScope: false }),
     ]);

@@ -1,4 +1,4 @@
-import { type OptOut, UsageServiceService } from '@flowsieve/proto/usage';
+import { type ListOptOutsRequest, type ListOptOutsResponse, UsageServiceService } from '@flowsieve/proto/usage';
 import type { RpcClient } from '@flowsieve/rpc';
 import type { Host } from '@flowsieve/runtime';
 import { OptOuts } from './opt-outs.ts';
@@ -7,19 +7,24 @@ const POLL_MILLISECONDS = 2000;
 const CALL_TIMEOUT_MILLISECONDS = 10_000;
 
 /** Waits for the first list, since nothing may pass unchecked. After that the last list holds through an outage. */
-export async function pollOptOuts(load: () => Promise<readonly OptOut[]>, host: Host): Promise<OptOuts> {
-  const next = (): Promise<readonly OptOut[]> => host.persist('learn who has opted out', load);
-  const optOuts = new OptOuts(await next());
+export async function pollOptOuts(
+  load: (request: ListOptOutsRequest) => Promise<ListOptOutsResponse>,
+  host: Host,
+): Promise<OptOuts> {
+  const optOuts = new OptOuts();
+  let knownEtag = '';
   const refresh = async (): Promise<void> => {
-    if (host.stopping.aborted) return;
-    optOuts.replace(await next());
+    host.stopping.throwIfAborted();
+    const list = await host.persist('learn who has opted out', () => load({ knownEtag }));
+    if (!list.unchanged) optOuts.replace(list.optOuts);
+    knownEtag = list.etag;
     schedule();
   };
   const failed = (error: unknown): void => {
     if (!host.stopping.aborted) host.fail(error);
   };
   const schedule = (): void => void setTimeout(() => void refresh().catch(failed), POLL_MILLISECONDS).unref();
-  schedule();
+  await refresh();
   return optOuts;
 }
 
@@ -27,5 +32,5 @@ export async function pollOptOuts(load: () => Promise<readonly OptOut[]>, host: 
 export function followOptOuts(exporterApi: RpcClient, host: Host): Promise<OptOuts> {
   const options = { signal: host.stopping, timeoutMilliseconds: CALL_TIMEOUT_MILLISECONDS };
   const calls = exporterApi.calls(UsageServiceService);
-  return pollOptOuts(async () => (await calls.listOptOuts({}, options)).optOuts, host);
+  return pollOptOuts((request) => calls.listOptOuts(request, options), host);
 }

@@ -95,10 +95,12 @@ export const MIGRATIONS = [
   -- It now spans the shelved gaps. Under its old name, a replica of an earlier release would take those for counted.
   alter table probe_boots rename counted to covered;
   alter table probe_boots add shelved_reports bigint not null default 0;
+  create index on probe_boots (scope);
   create table report_gaps (
     probe text collate "C",
     boot text collate "C",
     first bigint,
+    after bigint not null,
     -- The first number of each gap, and the number after its last.
     gaps json not null,
     primary key (probe, boot, first),

@@ -18,15 +18,15 @@ it('acts as a set, in as few ranges as there can be', () => {
   );
 });
 
-it('closes short gaps, and opens them again in any order', () => {
+it('closes its gaps, and opens them again in any order', () => {
   fc.assert(
-    fc.property(fc.array(fc.nat(100), { size: 'medium' }), fc.nat(6), (numbers, maxLength) => {
+    fc.property(fc.array(fc.nat(100), { size: 'medium' }), (numbers) => {
       const ranges = new NumberRanges();
       for (const number of numbers) ranges.add(number);
       const { bounds, missing } = ranges;
-      const gaps = ranges.closeGaps(maxLength);
+      const gaps = ranges.closeGaps();
       expect(ranges.missing + lengthOfGaps(gaps)).toBe(missing);
-      expect(ranges.closeGaps(maxLength)).toEqual([]);
+      expect(ranges.closeGaps()).toEqual([]);
       ranges.openGaps(gaps.slice(2));
       ranges.openGaps(gaps.slice(0, 2));
       expect(ranges.bounds).toEqual(bounds);

@@ -23,22 +23,22 @@ export class NumberRanges {
     return (bounds.at(0) ?? 0) + lengthOfGaps(bounds.slice(1, -1));
   }
 
+  has(number: number): boolean {
+    return this.boundsUpTo(number) % 2 === 1 || this.added.has(number);
+  }
+
   /** Returns false if the number was there already. */
   add(number: number): boolean {
-    if (this.boundsUpTo(number) % 2 === 1 || this.added.has(number)) return false;
+    if (this.has(number)) return false;
     this.added.add(number);
     return true;
   }
 
-  /** Fills the gaps of up to `maxLength` numbers, and returns their bounds. */
-  closeGaps(maxLength: number): number[] {
+  /** Fills all gaps, and returns their bounds. */
+  closeGaps(): number[] {
     const { bounds } = this;
-    const closed: number[] = [];
-    const open = bounds.slice(0, 1);
-    for (let at = 1; at + 1 < bounds.length; at += 2)
-      (bounds[at + 1] - bounds[at] <= maxLength ? closed : open).push(bounds[at], bounds[at + 1]);
-    this.merged = [...open, ...bounds.slice(-1)];
-    return closed;
+    this.merged = [...bounds.slice(0, 1), ...bounds.slice(-1)];
+    return bounds.slice(1, -1);
   }
 
   /** Undoes `closeGaps` for some of its gaps, in any order. */

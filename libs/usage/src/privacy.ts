@@ -1,9 +1,8 @@
 import type { Database, Queryable } from '@flowsieve/database';
 import { FlowsieveError } from '@flowsieve/errors';
-import type { OptOut, SetOptOutResponse } from '@flowsieve/proto/usage';
-import { type Ledger, LEDGERS } from './ledgers.ts';
+import type { ListOptOutsResponse, OptOut, SetOptOutResponse } from '@flowsieve/proto/usage';
 import { scopeOf } from './opt-outs.ts';
-import { isUnder, lock, sumsOf } from './sql.ts';
+import { isUnder, lock } from './sql.ts';
 
 /** Takes a scope with any name that a probe can send, so that each can be erased. */
 const SUBSCRIBER_NAME = /^\P{C}{1,256}$/u;
@@ -18,8 +17,14 @@ export function checkSubscriber(subscriber: string): void {
   throw new FlowsieveError('bad-usage', 'a subscriber has 1 to 256 characters, and no control characters');
 }
 
-export function listOptOuts(database: Queryable): Promise<OptOut[]> {
-  return selectOptOuts(database, 'true', []);
+/** The etag is read first, so a change in between is fetched again. */
+export async function listOptOuts(database: Queryable, known: string): Promise<ListOptOutsResponse> {
+  const [{ etag }] = await database.query<{ etag: string }>(
+    `select coalesce(sum(hashtextextended(concat(subscriber, ' ', extract(epoch from until)), 0)), 0)::text as etag
+     from opt_outs`,
+  );
+  const unchanged = etag === known;
+  return { etag, unchanged, optOuts: unchanged ? [] : await selectOptOuts(database, 'true', []) };
 }
 
 /** Those that can withhold the traffic of these subscribers. */
@@ -75,7 +80,11 @@ export async function setOptOut(database: Database, subscriber: string, optedOut
   });
 }
 
-async function hasUsage(transaction: Queryable, subscriber: string, condition: string = 'true'): Promise<boolean> {
+export async function hasUsage(
+  transaction: Queryable,
+  subscriber: string,
+  condition: string = 'true',
+): Promise<boolean> {
   const selects = ['usage_monthly', 'usage_journal'].map(
     (table) => `select from ${table} where ${isUnder('$1')} and ${condition}`,
   );
@@ -88,57 +97,4 @@ async function refuseIfScopeIsOut(transaction: Queryable, subscriber: string): P
     [subscriber],
   );
   if (scopes.length > 0) throw new FlowsieveError('precondition', `all of ${scopes[0].subscriber} is opted out`);
-}
-
-/** Returns how many rows it deleted. The name stays for a while, so that a replay cannot bring the data back. */
-export async function eraseSubscriber(database: Database, subscriber: string, wholeScope: boolean): Promise<number> {
-  checkSubscriber(subscriber);
-  return database.transaction(async (transaction) => {
-    await lock(transaction, 'upkeep');
-    await lock(transaction, 'ingest');
-    if (!wholeScope && (await hasUsage(transaction, subscriber, 'subscriber <> $1'))) {
-      throw new FlowsieveError(
-        'precondition',
-        `${subscriber} is a scope with subscribers under it; name one of them, or ask for the whole scope`,
-      );
-    }
-    await transaction.query(
-      `insert into opt_outs as old values ($1, clock_timestamp())
-       on conflict (subscriber) do update set until = excluded.until where old.until is not null`,
-      [subscriber],
-    );
-    // When a home's own gateway was busy is the home's data too. Only the numbers that stop a replay are kept.
-    await transaction.query('update probe_boots set first_report = null, last_report = null where scope = $1', [
-      subscriber,
-    ]);
-    let deleted = 0;
-    for (const ledger of LEDGERS) deleted += await eraseFrom(transaction, ledger, subscriber);
-    return deleted;
-  });
-}
-
-async function eraseFrom(transaction: Queryable, ledger: Ledger, subscriber: string): Promise<number> {
-  const { journal, rollups, values } = ledger;
-  const detail = rollups[rollups.length - 1].table;
-  const named = rollups.filter(({ keys }) => keys.includes('subscriber'));
-  for (const { table, keys } of rollups.filter((rollup) => !named.includes(rollup))) {
-    const columns = ['start', ...keys].join();
-    const remainders = values.map((value) => `${value} = total.${value} - part.${value}`);
-    await transaction.query(
-      `update ${table} as total set ${remainders.join()}
-       from (select ${columns}, ${sumsOf(values)} from ${detail} where ${isUnder('$1')} group by ${columns}) as part
-       where ${['start', ...keys].map((key) => `total.${key} = part.${key}`).join(' and ')}`,
-      [subscriber],
-    );
-    await transaction.query(`delete from ${table} where ${values.map((value) => `${value} = 0`).join(' and ')}`);
-  }
-  let deleted = 0;
-  for (const table of [journal, ...named.map((rollup) => rollup.table)]) {
-    const [{ count }] = await transaction.query<{ count: number }>(
-      `with deleted as (delete from ${table} where ${isUnder('$1')} returning 1) select count(*) from deleted`,
-      [subscriber],
-    );
-    deleted += count;
-  }
-  return deleted;
 }

@@ -1,7 +1,9 @@
 import type { Queryable } from '@flowsieve/database';
 import type { Grain } from './ledgers.ts';
 
-/** "use" in ASCII, and a number. Whoever needs both locks takes `upkeep` first. */
+/** Twice this fits a bigint. A sum that overflowed, by one faulty probe, would stop the folding for everybody. */
+export const MAX_SUM = 4e18;
+/** "use" in ASCII, and a number. */
 const LOCKS = { upkeep: 0x75736501, ingest: 0x75736502 };
 
 /** Until the transaction ends. Ingestion shares its lock, which an erasure takes alone. */
@@ -31,5 +33,5 @@ export function startOf(grain: Grain, time: string, timeZone: string, later: num
 }
 
 export function sumsOf(columns: readonly string[]): string {
-  return columns.map((column) => `sum(${column})::bigint as ${column}`).join();
+  return columns.map((column) => `least(sum(${column}), ${MAX_SUM})::bigint as ${column}`).join();
 }

@@ -10,7 +10,7 @@ const HOUR_SECONDS = 3600;
 const EARLIEST_TIME = Date.UTC(2000, 0) * 1000;
 /** Also bounds the hours that one report is spread over. */
 const MAX_SKEW_MICROSECONDS = 24 * HOUR_SECONDS * MICROSECONDS;
-/** Above 100 Gbit/s for a minute. Without a bound, one faulty probe could overflow everybody's sums. */
+/** Above 100 Gbit/s for a minute. More comes from a faulty probe. */
 export const MAX_COUNT = 2 ** 40;
 
 export interface TallyRules {

@@ -1,11 +1,14 @@
 import type { Database, Queryable } from '@flowsieve/database';
+import { FlowsieveError } from '@flowsieve/errors';
 import { type Ledger, LEDGERS, type Rollup } from './ledgers.ts';
-import { lock, startOf, sumsOf } from './sql.ts';
+import { lock, MAX_SUM, startOf, sumsOf } from './sql.ts';
 
 const MIN_FOLD_ROWS = 10_000;
 const MAX_FOLD_ROWS = 2_000_000;
-/** Under the client's own limit, so that the server never works on for a client that has left. */
-const FOLD_TIMEOUT_SECONDS = 100;
+/** A quarter of a statement's time limit. */
+const QUICK_FOLD_SECONDS = 25;
+/** More could not be summed within that limit. */
+const MAX_HOURLY_ROWS_FOR_NEW_ZONE = 10_000_000;
 const DELETE_ROWS = 100_000;
 const TIME_ZONE = '(select time_zone from usage_settings)';
 
@@ -32,7 +35,7 @@ export class Folder {
     // This stands if the step fails.
     this.rows = Math.max(MIN_FOLD_ROWS, Math.floor(rows / 8));
     const isBehind = await fold(database, rows);
-    const wasQuick = performance.now() - start < (1000 * FOLD_TIMEOUT_SECONDS) / 4;
+    const wasQuick = performance.now() - start < 1000 * QUICK_FOLD_SECONDS;
     this.rows = Math.min(MAX_FOLD_ROWS, wasQuick ? 2 * rows : rows);
     return isBehind;
   }
@@ -45,9 +48,7 @@ async function fold(database: Database, rows: number): Promise<boolean> {
     const columns = ['start', ...keys].join();
     const [{ count }] = await database.transaction(async (transaction) => {
       await lock(transaction, 'upkeep');
-      await transaction.execute(
-        `set local work_mem = '128MB'; set local jit = off; set local statement_timeout = '${FOLD_TIMEOUT_SECONDS}s'`,
-      );
+      await transaction.execute("set local work_mem = '128MB'; set local jit = off");
       return transaction.query<{ count: number }>(
         `with moved as (
            delete from ${journal} where ctid = any (array (select ctid from ${journal} limit ${rows})) returning *
@@ -76,7 +77,7 @@ function addTo({ values }: Ledger, { table, grain, keys }: Rollup, source: strin
     select bucket, ${keys.join()}, ${sumsOf(values)} from ${source} join (${buckets}) as buckets using (start)
     group by ${order} order by ${order}
     on conflict (start, ${keys.join()})
-    do update set ${values.map((value) => `${value} = old.${value} + excluded.${value}`).join()}`;
+    do update set ${values.map((value) => `${value} = least(old.${value} + excluded.${value}, ${MAX_SUM})`).join()}`;
 }
 
 /** Days and months are summed anew from the hours if the zone has changed. */
@@ -85,6 +86,7 @@ export function setTimeZone(database: Database, timeZone: string): Promise<void>
     (await within.query('select from usage_settings where time_zone = $1', [timeZone])).length > 0;
   return database.transaction(async (transaction) => {
     if (await isSet(transaction)) return;
+    await refuseIfTooLarge(transaction);
     await lock(transaction, 'upkeep');
     await transaction.execute('delete from usage_settings');
     await transaction.query('insert into usage_settings values ($1)', [timeZone]);
@@ -106,6 +108,19 @@ export function setTimeZone(database: Database, timeZone: string): Promise<void>
        delete from usage_months where start <> ${month}`,
     );
   });
+}
+
+async function refuseIfTooLarge(transaction: Queryable): Promise<void> {
+  const rows = await transaction.query<{ time_zone: string }>(
+    `select time_zone from usage_settings, pg_class where oid = 'usage_hourly'::regclass and reltuples > $1`,
+    [MAX_HOURLY_ROWS_FOR_NEW_ZONE],
+  );
+  if (rows.length === 0) return;
+  throw new FlowsieveError(
+    'limit',
+    `--billing-time-zone cannot change once over ${MAX_HOURLY_ROWS_FOR_NEW_ZONE} hourly rows are stored: ` +
+      `keep ${rows[0].time_zone}, and query with --time-zone`,
+  );
 }
 
 /**

@@ -100,12 +100,66 @@ it("keeps a boot's row small while some reports are late, and still counts each 
   const [{ bounds }] = await database.query<{ bounds: number }>(
     'select jsonb_array_length(covered) as bounds from probe_boots',
   );
-  expect(bounds).toBeLessThanOrEqual(512);
+  expect(bounds).toBeLessThanOrEqual(64);
 
   const all = Array.from({ length: 70_000 }, (_, number) => number);
   expect(await deliver(all)).toMatchObject({ duplicate: seen.size, stored: all.length - seen.size });
   expect(await missing()).toBe(0);
   expect(await database.query('select first from report_gaps')).toEqual([]);
+});
+
+it('shelves long gaps too, and finds a number in the middle of one', async () => {
+  const deliver = async (numbers: number[]) =>
+    (await store.ingest([batch(numbers.map((sequence) => flow({ sequence })))])).reports;
+  const far = Array.from({ length: 100 }, (_, index) => index * 2 ** 40);
+  await deliver(far);
+  expect(await database.query('select covered from probe_boots')).toEqual([{ covered: [0, far[99] + 1] }]);
+  const late = [far[7] + 1, far[7] + 2 ** 39, far[50] - 1];
+  expect(await deliver([...late, far[7], far[99]])).toMatchObject({ stored: 3, duplicate: 2 });
+  expect(await deliver(late)).toMatchObject({ stored: 0, duplicate: 3 });
+  expect((await store.loss({ subscriber: '' })).losses).toMatchObject([{ missingReports: far[99] + 1 - 103 }]);
+});
+
+it("goes on folding when one probe's sums would overflow", async () => {
+  for (let round = 0; round < 3; round++) {
+    await database.execute(`insert into usage_journal
+      select 'faulty', '2025-03-10T12:00Z', 'calls', 'zoom', 3, 4e18, 0, 1, 1 from generate_series(1, 3)`);
+    await store.ingest([batch([flow()], round)]);
+    await store.keepUp();
+  }
+  expect((await store.statement({ ...query(), subscriber: 'isp/ann' })).total?.proved?.down).toBe(3000);
+  expect((await rows())[0].proved?.down).toBe(3000);
+});
+
+it('erases a large scope in steps, and nothing beside it', async () => {
+  await database.execute(`insert into usage_journal
+    select 'isp/home-' || home, '2025-03-01T12:00Z'::timestamptz + make_interval(days => day), 'calls', 'zoom', 3, 1, 1, 1, 1
+    from generate_series(1, 1500) as home, generate_series(1, 30) as day`);
+  const others = ['isp-2', 'isp0', 'is'].map((subscriber) => flow({ subscriber }));
+  await store.ingest([batch([flow({ subscriber: 'isp' }), ...others])]);
+  await store.keepUp();
+  await store.ingest([batch([flow({ subscriber: 'isp/zoe' })], 10)]);
+  await store.erase({ subscriber: 'isp', wholeScope: true });
+  expect(await everything()).not.toMatch(/"isp["/]/);
+  expect(await provedDown()).toBe(3000);
+}, 60_000);
+
+it('sends the opt-outs again only when they have changed', async () => {
+  let knownEtag = '';
+  for (const change of [{ optedOut: true }, { optedOut: false }, { optedOut: true }]) {
+    await store.setOptOut({ subscriber: 'out', ...change });
+    const list = await store.optOuts({ knownEtag });
+    expect(list).toMatchObject({ unchanged: false, optOuts: [{ subscriber: 'out' }] });
+    knownEtag = list.etag;
+    expect(await store.optOuts({ knownEtag })).toMatchObject({ unchanged: true, optOuts: [] });
+  }
+});
+
+it('refuses a new billing zone for more hours than it could sum', async () => {
+  await database.execute(`update pg_class set reltuples = 2e7 where relname = 'usage_hourly'`);
+  const opening = UsageStore.open(database, { ...STORE_OPTIONS, billingTimeZone: 'Europe/Berlin' });
+  await expect(opening).rejects.toThrow('keep UTC');
+  await database.execute('analyze usage_hourly');
 });
 
 it('folds in smaller steps on a server that cannot finish large ones', async () => {
@@ -271,7 +325,7 @@ it('empties every table after the retention, which for an old capture runs from 
   expect(await everything()).not.toMatch(/2025-0[23]/);
   expect(await provedDown()).toBe(1000);
   expect(await database.query('select boot from probe_boots')).toEqual([{ boot: 'new' }]);
-  expect(await store.optOuts()).toEqual([{ subscriber: 'out', until: undefined }]);
+  expect((await store.optOuts({ knownEtag: '' })).optOuts).toEqual([{ subscriber: 'out', until: undefined }]);
 });
 
 it('keeps no month longer for a change of zone, and counts no replay while its month is kept', async () => {

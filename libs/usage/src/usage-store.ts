@@ -1,11 +1,12 @@
 import { type Database, migrate, type Queryable } from '@flowsieve/database';
 import type * as api from '@flowsieve/proto/usage';
+import { eraseSubscriber } from './erasure.ts';
 import { ingest } from './ingest.ts';
 import { beginReading } from './ledger-rows.ts';
 import { queryLoss } from './loss-query.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { type Calendar, calendarOf, checkTimeZone, type ResolvedPeriod, resolvePeriod } from './period.ts';
-import { checkSubscriber, eraseSubscriber, latestOptOut, listOptOuts, setOptOut } from './privacy.ts';
+import { checkSubscriber, latestOptOut, listOptOuts, setOptOut } from './privacy.ts';
 import type { UsageBatch } from './probe-boots.ts';
 import { queryQuality } from './quality-query.ts';
 import type { Tally } from './tally.ts';
@@ -87,8 +88,8 @@ export class UsageStore {
     }));
   }
 
-  optOuts(): Promise<api.OptOut[]> {
-    return listOptOuts(this.database);
+  optOuts({ knownEtag }: api.ListOptOutsRequest): Promise<api.ListOptOutsResponse> {
+    return listOptOuts(this.database, knownEtag);
   }
 
   setOptOut({ subscriber, optedOut }: api.SetOptOutRequest): Promise<api.SetOptOutResponse> {

@@ -20,7 +20,7 @@ export async function programSwitches(
   await controller.start();
   host.onStop(() => controller.stop());
   observe(controller, host);
-  const optOuts = await pollOptOuts(() => store.optOuts(), host);
+  const optOuts = await pollOptOuts((request) => store.optOuts(request), host);
   const addressed = addressedOnly('switches', host);
   const stale = host.metrics.counter('sdn_stale_batches_total', 'Batches of verdicts that were too old for rules');
   await consumeLabelled(bus, host, {

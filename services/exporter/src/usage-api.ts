@@ -20,7 +20,7 @@ export function usageApi(store: UsageStore, { log }: Host): Handlers<UsageServic
     getStatement: { roles: ['reader'], handle: (request) => store.statement(request) },
     queryQuality: { roles: ['reader'], handle: (request) => store.quality(request) },
     queryLoss: { roles: ['reader'], handle: (request) => store.loss(request) },
-    listOptOuts: { roles: ['service'], handle: async () => ({ optOuts: await store.optOuts() }) },
+    listOptOuts: { roles: ['service'], handle: (request) => store.optOuts(request) },
     // Logs outlive an erasure, so they name nobody.
     setOptOut: {
       roles: [],

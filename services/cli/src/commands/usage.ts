@@ -22,6 +22,9 @@ interface QueryOptions extends FormatOptions {
   limit?: number;
 }
 
+/** A large scope takes hours. */
+const ERASE_MILLISECONDS = 24 * 3_600_000;
+
 function call<Result>(
   options: ApiOptions,
   work: (calls: Calls<UsageServiceService>) => Promise<Result>,
@@ -121,7 +124,7 @@ export async function optIn(subscriber: string, options: ApiOptions): Promise<vo
 }
 
 export async function listOptOuts(options: FormatOptions): Promise<void> {
-  const { optOuts } = await call(options, (calls) => calls.listOptOuts({}));
+  const { optOuts } = await call(options, (calls) => calls.listOptOuts({ knownEtag: '' }));
   const columns: Column<(typeof optOuts)[number]>[] = [
     { name: 'subscriber', isText: true, value: ({ subscriber }) => subscriber },
     { name: 'state', isText: true, value: ({ until }) => (until ? 'counted-again' : 'opted-out') },
@@ -132,7 +135,9 @@ export async function listOptOuts(options: FormatOptions): Promise<void> {
 
 export async function erase(subscriber: string, options: ApiOptions & { wholeScope?: boolean }): Promise<void> {
   const { wholeScope = false } = options;
-  const { deletedRows } = await call(options, ({ eraseSubscriber }) => eraseSubscriber({ subscriber, wholeScope }));
+  const { deletedRows } = await call(options, ({ eraseSubscriber }) =>
+    eraseSubscriber({ subscriber, wholeScope }, { timeoutMilliseconds: ERASE_MILLISECONDS }),
+  );
   if (deletedRows === 0) note(`nothing was stored under ${subscriber}; check its spelling`);
   else note(`erased ${subscriber} (${deletedRows} rows); new traffic is stored unless the subscriber is opted out`);
 }
