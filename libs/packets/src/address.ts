@@ -3,6 +3,8 @@ import ipaddr from 'ipaddr.js';
 /** An address is four 32-bit words inside a larger array. IPv4 is mapped into IPv6 (RFC 4291, section 2.5.5.2). */
 export const ADDRESS_WORDS = 4;
 const IPV4_MARKER = 0xffff;
+/** 64:ff9b::/96 (RFC 6052, section 2.1). */
+const NAT64_PREFIX = 0x0064ff9b;
 export const IPV4_PREFIX_BITS = 96;
 const GROUPS = 8;
 const DOT = 0x2e;
@@ -35,6 +37,12 @@ export function copyAddress(from: Int32Array, fromAt: number, to: Int32Array, to
   to[toAt + 1] = from[fromAt + 1];
   to[toAt + 2] = from[fromAt + 2];
   to[toAt + 3] = from[fromAt + 3];
+}
+
+/** Like `copyAddress`, but an IPv4 server that is reached through NAT64 gets its own address back. */
+export function copyUntranslated(from: Int32Array, fromAt: number, to: Int32Array, toAt: number): void {
+  if (from[fromAt] === NAT64_PREFIX && (from[fromAt + 1] | from[fromAt + 2]) === 0) setIpv4(to, toAt, from[fromAt + 3]);
+  else copyAddress(from, fromAt, to, toAt);
 }
 
 export function isSameAddress(first: Int32Array, firstAt: number, second: Int32Array, secondAt: number): boolean {

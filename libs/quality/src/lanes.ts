@@ -1,4 +1,4 @@
-// The state of one direction of one flow is 32 bytes: a time, and these words. A flow uses TCP's or QUIC's.
+// The state of one direction of one flow is 32 bytes: a time, and these words. A flow uses TCP's or UDP's.
 const LANE_WORDS = 8;
 const LANE_NUMBERS = 4;
 export const Word = {
@@ -12,6 +12,8 @@ export const Word = {
   holeOpenedAt: 7,
   quicConnectionId: 3,
   quicSentAt: 4,
+  /** 1 once offload has been seen to merge the lane's datagrams. */
+  hasMergedDatagrams: 5,
 } as const;
 
 /** What the meters remember of each direction of each flow. Both lanes of a flow share a cache line. */

@@ -84,6 +84,46 @@ it.each([
   expect(path.take()).toMatchObject({ homeRttMs: 5, judgement: { poorSide, cause: 'loss' } });
 });
 
+it.each([1, 16])('finds the same loss with %i segments in a frame', (merged) => {
+  const path = new Path();
+  for (let first = 0; first < 3200; first += merged) {
+    path.segment(first, NETWORK, 1448 * first, 0, 1448 * merged);
+    if (first % 320 === 0) path.segment(first, NETWORK, 1448 * first, 0, 1448);
+  }
+  expect(path.take().lossDownPercent).toBeCloseTo(0.31, 2);
+});
+
+it.each([5000, 900_000])('finds no loss after two answers to a SYN, of which %i holds', (sequence) => {
+  const path = new Path();
+  for (const answer of [900_000, 5000]) {
+    path.segment(0, HOME, 0, 0, 0, 0x02);
+    path.segment(30, NETWORK, answer, 1, 0, 0x12);
+  }
+  path.segment(34, HOME, 1, sequence + 1);
+  for (let index = 0; index < 10; index++) path.segment(40 + index, NETWORK, sequence + 1 + 100 * index, 1, 100);
+  expect(path.take().lossDownPercent).toBe(0);
+});
+
+it('takes no loss from RTP that offload has merged', () => {
+  const path = new Path();
+  for (let index = 0; index < 800; index += 4)
+    path.datagram(index, NETWORK, [0x80, 96], u16(index), u32(90 * index), u32(7), zeros(index < 400 ? 4000 : 1000));
+  for (let index = 0; index < 8; index++) path.rtp(800 + index, NETWORK, 800 + (index < 4 ? index : 4 * index), 0);
+  expect(path.take().lossDownPercent).toBeNull();
+});
+
+it.each([
+  ['channel', bytes(u16(0x4001), u16(72))],
+  ['indication', bytes(u16(0x0017), u16(88), u32(0x2112a442), zeros(12), u32(0x0012_0005), zeros(8), u32(0x0013_0048))],
+])("counts the loss of RTP in a relay's %s", (_, front) => {
+  const path = new Path();
+  for (let index = 0; index < 200; index++) {
+    if (index % 10 !== 5)
+      path.datagram(20 * index, NETWORK, front, [0x80, 111], u16(index), u32(960 * index), u32(7), zeros(60));
+  }
+  expect(path.take().lossDownPercent).toBe(10);
+});
+
 it.each([8000, 16_000, 48_000, 90_000])('measures jitter at %i Hz, across wraps', (rate) => {
   const path = new Path();
   for (let index = 0; index < 2000; index++) {

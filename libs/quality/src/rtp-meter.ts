@@ -1,7 +1,7 @@
-import { mayBeRtp, type Packet, Rtp, TurnChannel } from '@flowsieve/packets';
+import { ETHERNET_MTU, mayBeRtp, type Packet, Rtp, Stun, TurnChannel } from '@flowsieve/packets';
 import { Measure } from './flow-quality.ts';
 import { ABSENT, KeyedRows } from './keyed-rows.ts';
-import type { Lanes } from './lanes.ts';
+import { type Lanes, Word } from './lanes.ts';
 import { JITTER_FIELDS, RtpJitter } from './rtp-jitter.ts';
 import type { Sums } from './sums.ts';
 
@@ -10,6 +10,13 @@ const MAX_DROPOUT = 3000;
 /** Other protocols pass for RTP now and then, but not with this many sequence numbers in a row. */
 const MIN_SEQUENTIAL = 4;
 const REMEMBERED_PACKETS = 32;
+/** RFC 8656, sections 11 and 18.4. */
+const Turn = {
+  sendIndication: 0x0016,
+  dataIndication: 0x0017,
+  dataAttribute: 0x0013,
+  attributeHeaderBytes: 4,
+} as const;
 
 const IN_SEQUENCE = JITTER_FIELDS;
 const HIGHEST = JITTER_FIELDS + 1;
@@ -34,6 +41,9 @@ export class RtpMeter {
   add(lane: number, packet: Packet): void {
     const at = headerStart(packet);
     if (at === ABSENT) return;
+    // A merged frame shows only its first header, so the packets behind that would count as lost.
+    if (packet.ipLength > ETHERNET_MTU) this.lanes.set(lane, Word.hasMergedDatagrams, 1);
+    if (this.lanes.get(lane, Word.hasMergedDatagrams)) return;
     const { streams } = this;
     const { view, time } = packet;
     const stream = this.streamOf(lane, view.getInt32(at + Rtp.sourceAt));
@@ -89,7 +99,19 @@ export class RtpMeter {
 }
 
 function headerStart({ view, payloadStart, capturedEnd }: Packet): number {
-  if (payloadStart >= capturedEnd) return ABSENT;
-  const at = payloadStart + (view.getUint8(payloadStart) >> 4 === TurnChannel.prefix ? TurnChannel.headerBytes : 0);
+  if (payloadStart + Rtp.headerBytes > capturedEnd) return ABSENT;
+  const at = relayedStart(view, payloadStart, capturedEnd);
   return at + Rtp.headerBytes <= capturedEnd && mayBeRtp(view, at) ? at : ABSENT;
+}
+
+/** Skips what a TURN relay puts in front, if anything. */
+function relayedStart(view: DataView, start: number, end: number): number {
+  const type = view.getUint16(start);
+  if (type >> 12 === TurnChannel.prefix) return start + TurnChannel.headerBytes;
+  if (type !== Turn.sendIndication && type !== Turn.dataIndication) return start;
+  for (let at = start + Stun.headerBytes; at + Turn.attributeHeaderBytes <= end;) {
+    if (view.getUint16(at) === Turn.dataAttribute) return at + Turn.attributeHeaderBytes;
+    at += Turn.attributeHeaderBytes + ((view.getUint16(at + 2) + 3) & ~3);
+  }
+  return end;
 }

@@ -36,13 +36,18 @@ export class TcpMeter {
   private send(lane: number, length: number, packet: Packet): void {
     const { lanes } = this;
     const { tcpSequence, tcpFlags, payloadLength } = packet;
+    if (tcpFlags & TcpFlag.syn && this.isRenumbered(lane, packet)) {
+      // Either number may be the one that holds, so the next segment decides.
+      lanes.set(lane, Word.flags, 0);
+      return;
+    }
     if (lanes.get(lane, Word.flags) === 0) this.begin(lane, packet);
     const next = lanes.get(lane, Word.nextSequence);
     const ahead = (tcpSequence - next) | 0;
     const isKeepAlive = ahead === -1 && length === 1 && !(tcpFlags & (TcpFlag.syn | TcpFlag.fin));
     if (isKeepAlive) return;
     const end = (tcpSequence + length) | 0;
-    if (payloadLength > 0) this.sums.add(lane, Measure.numbered, 1);
+    if (payloadLength > 0) this.sums.add(lane, Measure.numbered, segmentsIn(payloadLength));
     if (ahead + length > 0) lanes.set(lane, Word.nextSequence, end);
     if (ahead === 0) {
       this.unanswered.add(lanes.identity(lane), end, packet.time);
@@ -52,6 +57,12 @@ export class TcpMeter {
     lanes.set(lane, Word.ambiguousUntil, lanes.get(lane, Word.nextSequence));
     if (ahead > 0) this.openHole(lane, ahead, packet);
     else if (payloadLength > 0) this.countLate(lane, end, packet);
+  }
+
+  /** A server with SYN cookies may answer a repeated SYN with another number (RFC 4987, section 3.6). */
+  private isRenumbered(lane: number, { tcpSequence }: Packet): boolean {
+    const { lanes } = this;
+    return (lanes.get(lane, Word.flags) & SYN_UNANSWERED) !== 0 && lanes.get(lane, Word.acknowledged) !== tcpSequence;
   }
 
   private begin(lane: number, { tcpSequence, tcpFlags }: Packet): void {
@@ -72,12 +83,12 @@ export class TcpMeter {
     const { lanes } = this;
     const missing = lanes.get(lane, Word.missingBytes);
     if (missing === 0 || ((end - lanes.get(lane, Word.acknowledged)) | 0) <= 0) {
-      this.sums.add(lane, Measure.repeated, 1);
+      this.sums.add(lane, Measure.repeated, segmentsIn(payloadLength));
       return;
     }
     lanes.set(lane, Word.missingBytes, Math.max(0, missing - payloadLength));
     const waited = (time - lanes.get(lane, Word.holeOpenedAt)) | 0;
-    if (waited >= REORDERING_MICROSECONDS) this.sums.add(lane, Measure.missed, 1);
+    if (waited >= REORDERING_MICROSECONDS) this.sums.add(lane, Measure.missed, segmentsIn(payloadLength));
   }
 
   /** `lane` is the direction whose data the packet acknowledges. */
@@ -100,4 +111,9 @@ export class TcpMeter {
     this.sums.addRoundTrip(lane, packet.time - unanswered.time(row), isPrompt);
     unanswered.remove(row);
   }
+}
+
+/** Offload merges segments before they are captured, but seldom their retransmissions. */
+function segmentsIn(payloadLength: number): number {
+  return Math.max(1, Math.round(payloadLength / FULL_SEGMENT_BYTES));
 }

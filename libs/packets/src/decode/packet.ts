@@ -69,3 +69,6 @@ export class Packet {
   payloadLength = 0;
   capturedEnd = 0;
 }
+
+/** A longer IP packet is several that offload has merged. */
+export const ETHERNET_MTU = 1500;
