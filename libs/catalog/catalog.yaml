@@ -316,6 +316,9 @@ applications:
     domains: [rutube.ru]
 
   # --- live-streaming ---
+  live-streaming/iptv:
+    name: IPTV
+    protocols: [mpeg-ts]
   live-streaming/twitch:
     name: Twitch
     domains: [twitch.tv, ttvnw.net, jtvnw.net, twitchcdn.net, twitchsvc.net, ext-twitch.tv]

@@ -25,6 +25,7 @@ const CARRIER_PROTOCOLS = [
   'quic',
   'sip',
   'rtsp',
+  'mpeg-ts',
   'wireguard',
   'ipsec',
   'openvpn',

@@ -8,11 +8,14 @@ import { type Evidence, RuleSet } from './rule-set.ts';
 const rules = new RuleSet(await readCatalog(fileURLToPath(new URL('../catalog.yaml', import.meta.url))));
 const udp = IpProtocol.udp;
 
-function match({ server = '203.0.113.1', dns, ...seen }: Partial<Evidence> & { server?: string; dns?: string }) {
+function match({
+  server = '203.0.113.1',
+  dns,
+  ...seen
+}: Partial<Omit<Evidence, 'server'>> & { server?: string; dns?: string }) {
   const result = rules.match({
     ipProtocol: IpProtocol.tcp,
-    addresses: parsePrefix(server)?.words ?? expect.unreachable(),
-    serverAt: 0,
+    server: parsePrefix(server)?.words ?? expect.unreachable(),
     serverPort: 443,
     protocol: undefined,
     name: undefined,

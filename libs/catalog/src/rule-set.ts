@@ -28,9 +28,8 @@ export interface Resolution {
 /** What a probe has seen of one flow. */
 export interface Evidence {
   ipProtocol: number;
-  /** The server's address starts at word `serverAt`. */
-  addresses: Int32Array;
-  serverAt: number;
+  /** Its address. The array may be filled again for the next flow. */
+  server: Int32Array;
   serverPort: number;
   protocol: Protocol | undefined;
   name: string | undefined;
@@ -100,7 +99,7 @@ export class RuleSet {
     const isListed = byName !== undefined && byName !== this.unlistedSites;
     if (isListed && name !== undefined) return this.withMedia(byName, nameBasis, evidence);
 
-    const endpoint = this.endpoints.find(evidence.addresses, evidence.serverAt, (rule) => accepts(rule, evidence));
+    const endpoint = this.endpoints.find(evidence.server, 0, (rule) => accepts(rule, evidence));
     if (isListed && !endpoint?.ports) return this.withMedia(byName, nameBasis, evidence);
     if (endpoint && (endpoint.ports || name === undefined || !byName)) {
       return this.withMedia(endpoint.application, 'address', evidence);
@@ -130,11 +129,11 @@ function conditionCount({ transport, ports, hosts }: Endpoint): number {
 }
 
 function accepts({ transport, ports, hosts }: Endpoint, evidence: Evidence): boolean {
-  const { ipProtocol, serverPort, addresses, serverAt } = evidence;
+  const { ipProtocol, serverPort, server } = evidence;
   if (transport && IpProtocol[transport] !== ipProtocol) return false;
   if (ports && !ports.some(([first, last]) => first <= serverPort && serverPort <= last)) return false;
   if (!hosts) return true;
-  const isVersion4 = isIpv4(addresses, serverAt);
-  const host = addresses[serverAt + 3] & (isVersion4 ? 0xff : 0xffff);
+  const isVersion4 = isIpv4(server, 0);
+  const host = server[3] & (isVersion4 ? 0xff : 0xffff);
   return hosts.some((listed) => listed.isIpv4 === isVersion4 && listed.value === host);
 }

@@ -6,7 +6,6 @@ import {
   type RuleMatch,
   RuleSet,
 } from '@flowsieve/catalog';
-import { ADDRESS_WORDS } from '@flowsieve/packets';
 
 type Evidence = Parameters<RuleSet['match']>[0];
 
@@ -39,13 +38,7 @@ export class ExplainingRuleSet extends RuleSet {
 
   override match(evidence: Evidence): RuleMatch | undefined {
     const match = super.match(evidence);
-    const { addresses, serverAt } = evidence;
-    if (match)
-      this.evidence.set(match, {
-        ...evidence,
-        addresses: addresses.slice(serverAt, serverAt + ADDRESS_WORDS),
-        serverAt: 0,
-      });
+    if (match) this.evidence.set(match, { ...evidence, server: evidence.server.slice() });
     return match;
   }
 

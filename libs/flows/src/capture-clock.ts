@@ -1,7 +1,7 @@
 import { MICROSECONDS_PER_SECOND, type Packet } from '@flowsieve/packets';
 
 /** A longer silence on the whole link is taken for a change of the capturing host's clock. */
-const MAX_STEP = 60 * MICROSECONDS_PER_SECOND;
+export const MAX_STEP = 60 * MICROSECONDS_PER_SECOND;
 /** Fewer in a row come from another interface, whose clock is behind. */
 const PACKETS_TO_GO_BACK = 1000;
 

@@ -1,6 +1,15 @@
 import type { Resolution, RuleSet } from '@flowsieve/catalog';
 import { DnsResponse } from '@flowsieve/inspect';
-import { ADDRESS_WORDS, copyAddress, DESTINATION, IpProtocol, isIpv4, type Packet, SOURCE } from '@flowsieve/packets';
+import {
+  ADDRESS_WORDS,
+  copyAddress,
+  copyUntranslated,
+  DESTINATION,
+  IpProtocol,
+  isIpv4,
+  type Packet,
+  SOURCE,
+} from '@flowsieve/packets';
 import { KeyTable } from './key-table.ts';
 import { reservedArray } from './reserved-array.ts';
 import { NOT_FOUND } from './slot-table.ts';
@@ -14,6 +23,7 @@ const SUBSCRIBER = 2 * ADDRESS_WORDS;
 const ANY_DEVICE = new Int32Array(ADDRESS_WORDS);
 /** fc00::/6, which holds the unique local and the link-local addresses. */
 const LOCAL_IPV6_BITS = 0b111111;
+const HOME_IPV4_BITS = 0xc0a8;
 const TCP_LENGTH_BYTES = 2;
 
 interface Answer extends Resolution {
@@ -53,7 +63,7 @@ export class DnsAnswers {
     for (let at = 0; at < response.addressCount * ADDRESS_WORDS; at += ADDRESS_WORDS) {
       const isShared = needsSharing(packet.addresses, isIpv4(response.addresses, at));
       this.setKey(subscriber, isShared ? ANY_DEVICE : packet.addresses, isShared ? 0 : DESTINATION);
-      copyAddress(response.addresses, at, this.cache.key, SERVER);
+      copyUntranslated(response.addresses, at, this.cache.key, SERVER);
       const slot = this.cache.findOrAdd();
       this.resolutions[slot] = resolution;
       this.answeredAt[slot] = packet.time;
@@ -68,16 +78,13 @@ export class DnsAnswers {
     time: number,
   ): Resolution | undefined {
     const { cache } = this;
-    copyAddress(addresses, serverAt, cache.key, SERVER);
+    copyUntranslated(addresses, serverAt, cache.key, SERVER);
     this.setKey(subscriber, addresses, clientAt);
-    let slot = cache.find();
-    if (slot === NOT_FOUND) {
-      this.setKey(subscriber, ANY_DEVICE, 0);
-      slot = cache.find();
-    }
-    return slot !== NOT_FOUND && Math.abs(time - this.answeredAt[slot]) < ANSWER_MICROSECONDS
-      ? this.resolutions[slot]
-      : undefined;
+    const own = cache.find();
+    this.setKey(subscriber, ANY_DEVICE, 0);
+    const shared = cache.find();
+    const latest = this.ageOf(own, time) <= this.ageOf(shared, time) ? own : shared;
+    return this.ageOf(latest, time) < ANSWER_MICROSECONDS ? this.resolutions[latest] : undefined;
   }
 
   clear(): void {
@@ -97,6 +104,10 @@ export class DnsAnswers {
     return { name, application, alias: application && alias };
   }
 
+  private ageOf(slot: number, time: number): number {
+    return slot === NOT_FOUND ? Infinity : Math.abs(time - this.answeredAt[slot]);
+  }
+
   private setKey(subscriber: number, device: Int32Array, deviceAt: number): void {
     copyAddress(device, deviceAt, this.cache.key, DEVICE);
     this.cache.key[SUBSCRIBER] = subscriber;
@@ -112,8 +123,11 @@ function needsSharing(addresses: Int32Array, isIpv4Answer: boolean): boolean {
   return askedFromLocalIpv6 || (isIpv4Answer !== isIpv4(addresses, SOURCE) && isOnLink(addresses));
 }
 
-/** Whether both ends share a /24 or a /64. */
+/** Whether both ends share a /24, a /64 or 192.168.0.0/16, of which mesh routers take more than a /24. */
 function isOnLink(addresses: Int32Array): boolean {
-  if (isIpv4(addresses, SOURCE)) return (addresses[SOURCE + 3] ^ addresses[DESTINATION + 3]) >>> 8 === 0;
+  if (isIpv4(addresses, SOURCE)) {
+    const hostBits = addresses[SOURCE + 3] >>> 16 === HOME_IPV4_BITS ? 16 : 8;
+    return (addresses[SOURCE + 3] ^ addresses[DESTINATION + 3]) >>> hostBits === 0;
+  }
   return addresses[SOURCE] === addresses[DESTINATION] && addresses[SOURCE + 1] === addresses[DESTINATION + 1];
 }

@@ -1,5 +1,5 @@
 import { isConclusive, type RuleMatch } from '@flowsieve/catalog';
-import { addressAt, IpProtocol, type Packet } from '@flowsieve/packets';
+import { addressAt, ETHERNET_MTU, IpProtocol, type Packet } from '@flowsieve/packets';
 import { QualityMeter } from '@flowsieve/quality';
 import { FirstPackets } from './first-packets.ts';
 import type { EndReason, FlowReport, ReportKind } from './flow-report.ts';
@@ -12,7 +12,6 @@ import { Segment, TcpState } from './tcp-state.ts';
 import type { TrackerOptions } from './tracker-options.ts';
 import { WindowRecorder } from './window-recorder.ts';
 
-const ETHERNET_MTU = 1500;
 const NO_WINDOWS: PacketWindow[] = [];
 const NO_PACKETS: readonly Uint8Array[] = [];
 
@@ -134,6 +133,12 @@ export class FlowRecorder {
       this.close(flow, needsModels ? first : undefined);
     }
     return report;
+  }
+
+  /** For a clock that was set back. */
+  rewind(flow: number, time: number): void {
+    this.table.rows.setEnd(flow, time);
+    this.moveStart(flow, time);
   }
 
   /** Forgets what outlives a flow. */

@@ -71,6 +71,37 @@ describe('direction', () => {
   });
 });
 
+describe("the home's end", () => {
+  it.each([
+    ['87.141.215.251', '232.0.20.35', false],
+    ['10.1.1.1', '239.186.64.1', false],
+    ['2001:db8::1', 'ff3e::8000:1', false],
+    [HOME, '239.255.255.250', true],
+    [HOME, '224.0.0.251', true],
+    ['0.0.0.0', '255.255.255.255', true],
+    ['2001:db8::1', 'ff02::fb', true],
+  ])('of %s to %s is the sender: %s', async (sender, group, clientIsHome) => {
+    expect(await flowsOf([new Conversation(sender, 5000, group, 5000).datagramUp('x')])).toMatchObject([
+      { clientIsHome },
+    ]);
+  });
+
+  it("follows the link's prefix when that changes", async () => {
+    const prefixes = ['2001:db8:a::1/64', '2001:db8:b::1/64'];
+    const inbound = (home: string) => new Conversation('2001:db8:ff::9', 40_000, home, 22).handshake()[0];
+    const [before, after] = [inbound('2001:db8:a::2'), inbound('2001:db8:b::2')];
+    const meanwhile = Array.from({ length: 40 }, (_, port) =>
+      new Conversation(HOME, port + 1, SERVER, 9).datagramUp('x'),
+    );
+    const linkNetworks = () => prefixes.splice(0, 1);
+    const { flows } = await track(pcap(spaced([before, ...meanwhile, after])), { linkNetworks });
+    expect(flows.filter(({ serverPort }) => serverPort === 22)).toMatchObject([
+      { clientIsHome: false },
+      { clientIsHome: false },
+    ]);
+  });
+});
+
 describe('a flow ends', () => {
   it('on a new initial sequence number, but not on a repeated SYN or FIN', async () => {
     const [first, second] = [talk(), talk(40_000, 5_000_000)];

@@ -1,7 +1,7 @@
 import type { RuleSet } from '@flowsieve/catalog';
 import { DNS_PORT } from '@flowsieve/inspect';
 import { IpProtocol, MICROSECONDS_PER_SECOND, type Packet, SOURCE, TcpFlag } from '@flowsieve/packets';
-import { CaptureClock } from './capture-clock.ts';
+import { CaptureClock, MAX_STEP } from './capture-clock.ts';
 import { isCopy } from './duplicate-filter.ts';
 import { FlowRecorder } from './flow-recorder.ts';
 import type { EndReason, FlowReport, ReportKind } from './flow-report.ts';
@@ -48,7 +48,7 @@ export class FlowTracker implements PacketTaker {
   private drainHand = 0;
 
   constructor(options: TrackerOptions) {
-    this.orientation = new Orientation(options.homeNetworks ?? []);
+    this.orientation = new Orientation(options.homeNetworks ?? [], options.linkNetworks);
     this.table = new FlowTable(options.maxFlows ?? DEFAULT_MAX_FLOWS);
     this.recorder = new FlowRecorder(this.table, options);
     this.subscribers = options.subscribers ?? new Circuits();
@@ -127,8 +127,11 @@ export class FlowTracker implements PacketTaker {
 
   private reportCountsBefore(flow: number, { time }: Packet): void {
     const { countedFrom } = this.recorder;
-    if (time - countedFrom[flow] < this.intervalMicroseconds && this.table.rows.hasCounts(flow)) return;
-    if (this.table.rows.hasCounts(flow)) this.report(flow, 'periodic', null);
+    const { rows } = this.table;
+    const wasSetBack = rows.end(flow) - time > MAX_STEP;
+    if (time - countedFrom[flow] < this.intervalMicroseconds && rows.hasCounts(flow) && !wasSetBack) return;
+    if (rows.hasCounts(flow)) this.report(flow, 'periodic', null);
+    if (wasSetBack) this.recorder.rewind(flow, time);
     countedFrom[flow] = time;
   }
 
@@ -203,7 +206,9 @@ export class FlowTracker implements PacketTaker {
 
   private sweep(): void {
     this.sweepHand = this.closeExpired(this.sweepHand, this.clock.seconds);
-    if (this.sweepHand === 0) this.nextSweepAt = this.clock.seconds + SWEEP_PAUSE_SECONDS;
+    if (this.sweepHand > 0) return;
+    this.nextSweepAt = this.clock.seconds + SWEEP_PAUSE_SECONDS;
+    this.orientation.refresh();
   }
 
   /** Takes one step of a pass over the table. Returns where the next step starts, or 0 at the end. */

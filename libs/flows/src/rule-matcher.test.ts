@@ -3,7 +3,7 @@ import { applicationPath, RuleSet } from '@flowsieve/catalog';
 import { readCatalog } from '@flowsieve/catalog/file';
 import { clientHello, cryptoFrame, dnsResponse, pieces, quicInitial, tlsRecords } from '@flowsieve/inspect/testing';
 import { LinkType } from '@flowsieve/packets';
-import { bytes, Conversation, ethernet, pcap, spaced, u16, u32, zeros } from '@flowsieve/packets/testing';
+import { addressBytes, bytes, Conversation, ethernet, pcap, spaced, u16, u32, zeros } from '@flowsieve/packets/testing';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import type { TrackerOptions } from './tracker-options.ts';
@@ -76,6 +76,40 @@ it("uses an IPv4 answer that came over IPv6 from the home's own resolver", async
   expect(await labels([answer(['netflix.com'], '2001:db8::2', '2001:db8:53::1'), talk().up('x')])).toEqual([undefined]);
 });
 
+it('takes the later of two answers, whichever way the device asked', async () => {
+  const [overIpv4, overIpv6] = [answer(['chess.com']), answer(['netflix.com'], 'fd00::2', 'fd00::1')];
+  expect(await labels([overIpv4, overIpv6, talk().up('x')])).toEqual([`${NETFLIX} dns`]);
+  expect(await labels([overIpv6, overIpv4, talk().up('x')])).toEqual(['gaming/chess-com dns']);
+});
+
+it.each([
+  ['an IPv4 hint', '192.168.4.1', '192.168.5.20', SERVER, 'netflix'],
+  ['an IPv6 hint, on a /22', '192.168.4.1', '2001:db8::20', '2001:db8:1::1', 'netflix'],
+  ["no hint of another network's resolver", '198.51.100.53', '2001:db8::20', '2001:db8:1::1', undefined],
+  ['a hint through NAT64', '192.168.4.1', '192.168.5.20', '203.0.113.9', 'netflix'],
+])('follows %s', async (name, resolver, client, server, expected) => {
+  const ipv4Hints = bytes(u16(4), u16(8), addressBytes('203.0.113.7'), addressBytes(SERVER));
+  const ipv6Hints = bytes(u16(6), u16(32), addressBytes('2001:db8:1::1'), addressBytes('64:ff9b::cb00:7109'));
+  const data = bytes(u16(1), [0], u16(1), u16(3), '\x02h2', ipv4Hints, ipv6Hints);
+  const question = bytes(u16(7), u16(0x8180), u16(1), u16(1), zeros(4), '\x07netflix\x03com\x00', u16(65), u16(1));
+  const response = bytes(question, [0xc0, 12], u16(65), u16(1), u32(60), u16(data.length), data);
+  const lookUp = new Conversation('192.168.5.20', 5555, resolver, 53).datagramDown(response);
+  const { flows } = await track(pcap(spaced([lookUp, new Conversation(client, 40_000, server, 443).up('x')])), {
+    rules,
+  });
+  expect(flows[1].rule?.application.id, name).toBe(expected);
+});
+
+it.each([
+  ['64:ff9b::8074:1', 'roblox'],
+  ['64:ff9b::cb00:7101', 'netflix'],
+  ['64:ff9b:1::8074:1', undefined],
+])('matches IPv4 rules and answers through NAT64, as %s', async (server, expected) => {
+  const lookUp = answer(['netflix.com'], '2001:db8::2', '2001:db8:53::1');
+  const flow = new Conversation('2001:db8::2', 40_000, server, 50_000).datagramUp('x');
+  expect((await track(pcap(spaced([lookUp, flow])), { rules })).flows[1].rule?.application.id).toBe(expected);
+});
+
 it('gives a reused port no old label', async () => {
   const [first, second] = [talk(), new Conversation(HOME, 40_000, SERVER, 443, 9_000_000)];
   const packets = [
@@ -102,6 +136,14 @@ it.each<[string, number, Buffer[], string | undefined]>([
   ['TURN channel data', 9000, count.map((n) => bytes(u16(0x4001), u16(40 + n), zeros(40 + n))), 'calls/other'],
   ['WireGuard in mid-flow', 9000, count.map((n) => bytes([4, 0, 0, 0], u32(5), [n], zeros(55))), 'vpn/wireguard'],
   ['WireGuard on the DNS port', 53, [bytes([1, 0, 0, 0], Buffer.alloc(144, 0xaa))], 'vpn/wireguard'],
+  ['television', 9000, [bytes(...count.map(() => bytes([0x47], zeros(187))))], 'live-streaming/iptv'],
+  [
+    'television in RTP',
+    9000,
+    [bytes([0x80, 33], zeros(10), ...count.map(() => bytes([0x47], zeros(187))))],
+    'live-streaming/iptv',
+  ],
+  ['a sync byte alone', 9000, [bytes([0x47], zeros(7 * 188 - 1))], undefined],
   ['NTP', 123, [bytes([0x23], zeros(47))], 'network/ntp'],
 ])('judges %s', async (_, port, payloads, expected) => {
   const t = talk(port);

@@ -1,6 +1,6 @@
 import { isConclusive, type Resolution, type RuleMatch, type RuleSet } from '@flowsieve/catalog';
 import { DNS_PORT, Inspector } from '@flowsieve/inspect';
-import type { Packet } from '@flowsieve/packets';
+import { ADDRESS_WORDS, copyUntranslated, type Packet } from '@flowsieve/packets';
 import { DnsAnswers } from './dns-answers.ts';
 import { RULE_STATE } from './flow-rows.ts';
 import type { FlowTable } from './flow-table.ts';
@@ -15,6 +15,7 @@ export class RuleMatcher {
   private readonly dnsAnswers: DnsAnswers | undefined;
   private readonly resolutions: (Resolution | undefined)[] = [];
   private readonly matches: (RuleMatch | undefined)[] = [];
+  private readonly server = new Int32Array(ADDRESS_WORDS);
 
   constructor(table: FlowTable, rules: RuleSet | undefined, readsNames: boolean) {
     this.table = table;
@@ -85,10 +86,10 @@ export class RuleMatcher {
   private match(flow: number): RuleMatch | undefined {
     const { table, inspector } = this;
     const server = 1 - table.clientSide(flow);
+    copyUntranslated(table.rows.words, table.addressAt(flow, server), this.server, 0);
     return this.rules?.match({
       ipProtocol: table.protocol(flow),
-      addresses: table.rows.words,
-      serverAt: table.addressAt(flow, server),
+      server: this.server,
       serverPort: table.port(flow, server),
       protocol: inspector.protocol(flow),
       name: inspector.name(flow),

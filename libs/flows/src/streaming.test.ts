@@ -51,6 +51,19 @@ describe('early reports', () => {
 });
 
 describe('periodic reports', () => {
+  it('span their own packets when the clock is set back', async () => {
+    const frames = datagrams(12).map((frame, index) => at(10 * index - (index < 3 ? 0 : 7200), frame));
+    const counted = (await track(pcap(frames), { schedule })).flows.filter(({ kind }) => kind !== 'early');
+    const spans = counted
+      .sort((a, b) => Number(a.sequence) - Number(b.sequence))
+      .map((flow) => [flow.packetsUp, (flow.end - flow.countedFrom) / SECOND]);
+    expect(spans).toEqual([
+      [3, 20],
+      [6, 50],
+      [3, 20],
+    ]);
+  });
+
   it('count each packet once, numbered without gaps', async () => {
     const { flows } = await track(pcap(datagrams(15).map((frame, index) => at(10 * index, frame))), { schedule });
     const counted = flows.filter(({ kind }) => kind !== 'early');

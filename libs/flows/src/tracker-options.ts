@@ -11,6 +11,8 @@ export interface TrackerOptions {
   keepAllWindows?: boolean;
   /** Prefixes on the home's side, besides the private ranges. */
   homeNetworks?: readonly string[];
+  /** Those of the interface that is captured. Asked again and again, since a home's delegated prefix changes. */
+  linkNetworks?: () => readonly string[];
   maxFlows?: number;
   laterWindows?: number;
   /** How many of each flow's first packets to report whole, for models that read bytes. */

@@ -2,7 +2,7 @@ import { ADDRESS_WORDS, setIpv4 } from '@flowsieve/packets';
 import { printable } from './name-search.ts';
 import { TextCache } from './text-cache.ts';
 
-// RFC 1035, section 4.1, and RFC 3596.
+// RFC 1035, section 4.1, RFC 3596, and RFC 9460, section 2.2.
 export const DNS_HEADER_BYTES = 12;
 const FLAGS = 2;
 const QUESTION_COUNT = 4;
@@ -13,7 +13,12 @@ const POINTER = 0xc0;
 const RECORD_FIELD_BYTES = 10;
 const MAX_NAME_BYTES = 255;
 const MAX_POINTERS = 32;
-const RecordType = { a: 1, cname: 5, aaaa: 28 } as const;
+const RecordType = { a: 1, cname: 5, aaaa: 28, https: 65 } as const;
+const PRIORITY_BYTES = 2;
+const PARAMETER_HEADER_BYTES = 4;
+const Parameter = { ipv4Hint: 4, ipv6Hint: 6 } as const;
+const IPV4_BYTES = 4;
+const IPV6_BYTES = 16;
 /** More than fit in an unfragmented answer. */
 const MAX_ADDRESSES = 96;
 const MAX_ALIASES = 16;
@@ -48,7 +53,7 @@ export class DnsResponse {
       if (data > end) break;
       at = data + this.uint16(data - 2);
       if (at > end) break;
-      this.readRecord(this.uint16(data - RECORD_FIELD_BYTES), data, at - data);
+      this.readRecord(this.uint16(data - RECORD_FIELD_BYTES), data, at);
     }
     return this.addressCount > 0;
   }
@@ -73,15 +78,32 @@ export class DnsResponse {
     return '';
   }
 
-  private readRecord(type: number, data: number, size: number): void {
+  private readRecord(type: number, start: number, end: number): void {
+    if (type === RecordType.cname && this.nameCount <= MAX_ALIASES) this.nameOffsets[this.nameCount++] = start;
+    else if (type === RecordType.a) this.readAddresses(start, end, IPV4_BYTES);
+    else if (type === RecordType.aaaa) this.readAddresses(start, end, IPV6_BYTES);
+    else if (type === RecordType.https) this.readHints(start, end);
+  }
+
+  /** A client may connect to these before its other look-ups are answered. */
+  private readHints(start: number, end: number): void {
+    for (let at = this.skipName(start + PRIORITY_BYTES); at + PARAMETER_HEADER_BYTES <= end;) {
+      const key = this.uint16(at);
+      const value = at + PARAMETER_HEADER_BYTES;
+      at = value + this.uint16(at + 2);
+      if (at > end) return;
+      if (key === Parameter.ipv4Hint) this.readAddresses(value, at, IPV4_BYTES);
+      else if (key === Parameter.ipv6Hint) this.readAddresses(value, at, IPV6_BYTES);
+    }
+  }
+
+  private readAddresses(start: number, end: number, size: number): void {
     const { bytes, addresses } = this;
-    if (type === RecordType.cname && this.nameCount <= MAX_ALIASES) this.nameOffsets[this.nameCount++] = data;
-    if (this.addressCount === MAX_ADDRESSES) return;
-    if (type === RecordType.a && size === 4) {
-      setIpv4(addresses, ADDRESS_WORDS * this.addressCount++, bytes.readInt32BE(data));
-    } else if (type === RecordType.aaaa && size === 16) {
+    if ((end - start) % size !== 0) return;
+    for (let from = start; from < end && this.addressCount < MAX_ADDRESSES; from += size) {
       const at = ADDRESS_WORDS * this.addressCount++;
-      for (let word = 0; word < ADDRESS_WORDS; word++) addresses[at + word] = bytes.readInt32BE(data + 4 * word);
+      if (size === IPV4_BYTES) setIpv4(addresses, at, bytes.readInt32BE(from));
+      else for (let word = 0; word < ADDRESS_WORDS; word++) addresses[at + word] = bytes.readInt32BE(from + 4 * word);
     }
   }
 

@@ -1,11 +1,13 @@
 import type { Protocol } from '@flowsieve/catalog';
-import { IpProtocol, type Packet, Stun } from '@flowsieve/packets';
+import { IpProtocol, type Packet, Rtp, Stun } from '@flowsieve/packets';
 import { DNS_HEADER_BYTES } from './dns.ts';
 import { Prefixes } from './prefix.ts';
 import { initialVersion } from './quic.ts';
 
 export const DNS_PORT = 53;
 const ZOOM_MEDIA_PORT = 8801;
+/** ITU-T H.222.0, section 2.4.3.2. */
+const TransportStream = { packetBytes: 188, sync: 0x47, leastPackets: 3 } as const;
 
 const BY_IP_PROTOCOL = new Map<number, Protocol>([
   [IpProtocol.icmp, 'icmp'],
@@ -92,6 +94,7 @@ function recogniseUdp(packet: Packet, serverPort: number): Protocol | undefined 
   if ((word === 0x01000000 && length === 148) || (word === 0x02000000 && length === 92)) return 'wireguard';
   if (word === 0x16fefd00 || word === 0x16feff00) return 'dtls';
   if ((word === 0x00010046 || word === 0x00020046) && length === 74) return 'discord-voice'; // its IP discovery
+  if (isTransportStream(packet)) return 'mpeg-ts';
   if (serverPort === ZOOM_MEDIA_PORT && bytes[start] >= 1 && bytes[start] <= 5) return 'zoom-media';
   return UDP_STARTS.find(bytes, start, end);
 }
@@ -103,6 +106,17 @@ function isStun(view: DataView, start: number, end: number): boolean {
     view.getUint32(start + Stun.cookieAt) === Stun.cookie &&
     view.getUint8(start) < 0x40
   );
+}
+
+/** Television: MPEG packets of a fixed size, bare or after an RTP header (RFC 2250, section 2). */
+function isTransportStream({ bytes, payloadStart, payloadLength, capturedEnd }: Packet): boolean {
+  const { packetBytes, sync, leastPackets } = TransportStream;
+  const headerBytes = payloadLength % packetBytes;
+  if (headerBytes !== 0 && headerBytes !== Rtp.headerBytes) return false;
+  let packets = 0;
+  for (let at = payloadStart + headerBytes; at < capturedEnd; at += packetBytes, packets++)
+    if (bytes[at] !== sync) return false;
+  return packets >= leastPackets;
 }
 
 /** At most one question, and a believable number of answers. A header-only capture leaves just the port. */

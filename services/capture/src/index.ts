@@ -1,6 +1,7 @@
 import { RuleSet } from '@flowsieve/catalog';
 import { FlowsieveError } from '@flowsieve/errors';
 import { CaptureFlows } from '@flowsieve/flows';
+import { linkNetworks } from '@flowsieve/live';
 import { trackerOptionsFor } from '@flowsieve/models';
 import { defineService } from '@flowsieve/runtime';
 import type { ModelSource } from '@flowsieve/serving';
@@ -43,6 +44,7 @@ export const capture = defineService({
       rules: new RuleSet(feed.current.catalog),
       hideNames: given.hideNames,
       homeNetworks: given.home,
+      linkNetworks: source.kind === 'interface' ? () => linkNetworks(source.name) : undefined,
       maxFlows: given.maxFlows ?? (given.mark ? GATEWAY_MAX_FLOWS : undefined),
       schedule: { intervalSeconds: given.intervalSeconds },
       sampleShare: publisher ? given.sampleShare : 0,

@@ -3,6 +3,7 @@ import { FlowsieveError } from '@flowsieve/errors';
 import type { FlowFormat } from '@flowsieve/export';
 import { CaptureFlows, CapturePackets } from '@flowsieve/flows';
 import { Traffic, trafficPage } from '@flowsieve/html-report';
+import { linkNetworks } from '@flowsieve/live';
 import { tuneForLongRun } from '@flowsieve/runtime/v8-settings';
 import { forEachCapture, type ReadCapture, sizeOfFiles } from '../capture-inputs.ts';
 import { openOutput } from '../classify/flow-output.ts';
@@ -40,6 +41,7 @@ export async function classify(paths: string[], options: ClassifyOptions): Promi
   const exports = await openExports(options, catalog);
   const traffic = options.report === undefined ? undefined : new Traffic(catalog, options.nameSensitive ?? false);
   const storedBytes = await sizeOfFiles(paths);
+  const link = options.interface;
   const reader = options.packets
     ? new CapturePackets()
     : new CaptureFlows({
@@ -50,7 +52,8 @@ export async function classify(paths: string[], options: ClassifyOptions): Promi
           measureQuality: true,
           observers: [traffic.slices, ...(exports?.trackerOptions.observers ?? [])],
         }),
-        live: options.interface !== undefined,
+        live: link !== undefined,
+        linkNetworks: link === undefined ? undefined : () => linkNetworks(link),
         stored: storedBytes !== undefined,
         maxFlows: options.maxFlows,
       });
