@@ -21,7 +21,8 @@ const APPLICATIONS = 40;
 const APPLICATIONS_PER_SERVICE = 4;
 /** What arrives between two foldings at 50,000 flows/s. */
 const FLOWS = 1_500_000;
-const FLOWS_PER_BATCH = 1000;
+const MIRROR = { probes: 1, flows: FLOWS, flowsPerBatch: 1000 };
+const GATEWAYS = { probes: 2000, flows: 600_000, flowsPerBatch: 4 };
 /** A busy home, for sizing: in every hour of the month, this many labels, and this many services judged. */
 const SIZED = { homes: 20, labels: 10, judged: 3 };
 const QUALITY = [9, 9, 3e5, 5e4, 9, 9, 3e5, 5e4, 500, 900, 0, 3, 0, 0, 0, 0, 0, 0, 1e5, 1e6, 1e7, 1e7];
@@ -37,6 +38,11 @@ const SERVICES = Array.from({ length: APPLICATIONS / APPLICATIONS_PER_SERVICE },
 const random = new Random(1);
 const postgres = await startPostgres();
 
+interface Batches {
+  flows: number;
+  messages: Message[];
+}
+
 function flowOf(application: number, report: Parameters<typeof flow>[0]): ReturnType<typeof flow> {
   return flow(report, {
     service: SERVICES[application % SERVICES.length],
@@ -46,20 +52,23 @@ function flowOf(application: number, report: Parameters<typeof flow>[0]): Return
 }
 
 /** Every home uses every application, which is the worst case for summing. A tenth are judged, and a fifth bring a matrix. */
-function randomBatches(sequenceOf: (index: number) => number): Message[][] {
-  return Array.from({ length: FLOWS / FLOWS_PER_BATCH }, (_, number) =>
+function randomBatches({ probes, flows, flowsPerBatch }: typeof MIRROR, isTenthLate: boolean = false): Batches {
+  const sequenceOf = (index: number): number => index + (isTenthLate ? Math.floor(index / 9) : 0);
+  const messages = Array.from({ length: flows / flowsPerBatch }, (_, number) =>
     labelledMessages(
-      Array.from({ length: FLOWS_PER_BATCH }, (_, index) =>
+      Array.from({ length: flowsPerBatch }, (_, index) =>
         flowOf(random.below(APPLICATIONS), {
           ...ENDS,
-          sequence: sequenceOf(number * FLOWS_PER_BATCH + index),
-          subscriber: `home-${random.below(SUBSCRIBERS)}`,
-          windows: index % 5 === 0 ? WINDOWS : [],
-          quality: index % 10 === 0 ? QUALITY : undefined,
+          sequence: sequenceOf(Math.floor(number / probes) * flowsPerBatch + index),
+          subscriber: `home-${probes > 1 ? number % probes : random.below(SUBSCRIBERS)}`,
+          windows: random.chance(0.2) ? WINDOWS : [],
+          quality: random.chance(0.1) ? QUALITY : undefined,
         }),
       ),
+      { boot: `boot-${number % probes}` },
     ),
   );
+  return { flows, messages: messages.flat() };
 }
 
 async function seconds(work: () => Promise<unknown>): Promise<number> {
@@ -80,13 +89,12 @@ async function foldAll(store: UsageStore): Promise<void> {
 }
 
 /** From signed messages on the bus to committed rows. */
-function measureIngestion(name: string, batches: Message[][], settings: object): Promise<void> {
+function measureIngestion(name: string, { flows: count, messages }: Batches, settings: object = {}): Promise<void> {
   return withStore(async (url, _, store) => {
     const exporter = await startExporter(url, { billingTimeZone, ...settings });
-    const count = batches.length * FLOWS_PER_BATCH;
     const cpuBefore = process.cpuUsage();
     const storing = await seconds(async () => {
-      await exporter.bus.produce(batches.flat());
+      await exporter.bus.produce(messages);
       while ((await exporter.lag()) > 0) await sleep(10);
     });
     const { user, system } = process.cpuUsage(cpuBefore);
@@ -189,13 +197,13 @@ async function measureStorage(database: Database, store: UsageStore): Promise<vo
 }
 
 try {
-  const batches = randomBatches((index) => index);
-  await measureIngestion('usage', batches, {});
-  const everyTenthLate = randomBatches((index) => index + Math.floor(index / 9));
-  await measureIngestion('usage while a tenth of the reports wait for a classifier', everyTenthLate, {});
+  for (const [name, source] of Object.entries({ 'a mirror': MIRROR, [`${GATEWAYS.probes} gateways`]: GATEWAYS })) {
+    await measureIngestion(`usage from ${name}`, randomBatches(source));
+    await measureIngestion('the same while a tenth wait for a classifier', randomBatches(source, true));
+  }
   const collector = spawn(process.execPath, ['--eval', COLLECTOR]);
   const port = Number((await once(collector.stdout, 'data'))[0]);
-  await measureIngestion('usage and IPFIX', batches.slice(0, batches.length / 5), {
+  await measureIngestion('usage and IPFIX', randomBatches({ ...MIRROR, flows: FLOWS / 5 }), {
     ipfix: [`127.0.0.1:${port}`],
   }).finally(() => collector.kill());
   await withStore(async (url, database, store) => {
