@@ -80,11 +80,10 @@ export class DnsAnswers {
     const { cache } = this;
     copyUntranslated(addresses, serverAt, cache.key, SERVER);
     this.setKey(subscriber, addresses, clientAt);
-    const own = cache.find();
+    const own = this.unexpired(cache.find(), time);
+    if (own) return own;
     this.setKey(subscriber, ANY_DEVICE, 0);
-    const shared = cache.find();
-    const latest = this.ageOf(own, time) <= this.ageOf(shared, time) ? own : shared;
-    return this.ageOf(latest, time) < ANSWER_MICROSECONDS ? this.resolutions[latest] : undefined;
+    return this.unexpired(cache.find(), time);
   }
 
   clear(): void {
@@ -104,8 +103,10 @@ export class DnsAnswers {
     return { name, application, alias: application && alias };
   }
 
-  private ageOf(slot: number, time: number): number {
-    return slot === NOT_FOUND ? Infinity : Math.abs(time - this.answeredAt[slot]);
+  private unexpired(slot: number, time: number): Answer | undefined {
+    return slot !== NOT_FOUND && Math.abs(time - this.answeredAt[slot]) < ANSWER_MICROSECONDS
+      ? this.resolutions[slot]
+      : undefined;
   }
 
   private setKey(subscriber: number, device: Int32Array, deviceAt: number): void {

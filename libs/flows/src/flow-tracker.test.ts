@@ -73,17 +73,22 @@ describe('direction', () => {
 
 describe("the home's end", () => {
   it.each([
-    ['87.141.215.251', '232.0.20.35', false],
-    ['10.1.1.1', '239.186.64.1', false],
-    ['2001:db8::1', 'ff3e::8000:1', false],
-    [HOME, '239.255.255.250', true],
-    [HOME, '224.0.0.251', true],
-    ['0.0.0.0', '255.255.255.255', true],
-    ['2001:db8::1', 'ff02::fb', true],
-  ])('of %s to %s is the sender: %s', async (sender, group, clientIsHome) => {
-    expect(await flowsOf([new Conversation(sender, 5000, group, 5000).datagramUp('x')])).toMatchObject([
-      { clientIsHome },
-    ]);
+    [1328, '87.141.215.251', '232.0.20.35', false],
+    [1316, '10.1.1.1', '239.186.64.1', false],
+    [1316, '2001:db8::1', 'ff3e::8000:1', false],
+    [200, HOME, '239.0.0.250', true],
+    [1300, HOME, '239.255.255.250', true],
+    [1300, HOME, '224.0.0.251', true],
+    [1300, '2001:db8::1', 'ff02::fb', true],
+  ])('of %i bytes from %s to %s is the sender: %s', async (length, sender, group, clientIsHome) => {
+    const datagram = new Conversation(sender, 5000, group, 5000).datagramUp('x'.repeat(length));
+    expect(await flowsOf([datagram])).toMatchObject([{ clientIsHome }]);
+  });
+
+  it("is the named one, also inside the link's prefix", async () => {
+    const [syn] = new Conversation('fd00::9', 40_000, '2001:db8:a::2', 22).handshake();
+    const options = { homeNetworks: ['2001:db8:a::/56'], linkNetworks: () => ['2001:db8:a::1/64'] };
+    expect((await track(pcap(spaced([syn])), options)).flows).toMatchObject([{ clientIsHome: false }]);
   });
 
   it("follows the link's prefix when that changes", async () => {

@@ -17,30 +17,32 @@ const Homeliness = { none: 0, likely: 1, named: 2 } as const;
 const FIRST_ROUTED_GROUP = 0xe0000100;
 const FIRST_LOCAL_GROUP = 0xefff0000;
 const SITE_SCOPE = 5;
+/** A TV channel fills its datagrams. A home's own discovery, which uses such groups too, does not. */
+const LEAST_CHANNEL_BYTES = 1100;
 const FIRST_USER_PORT = 1024;
 const FIRST_EPHEMERAL_PORT = 32_768;
 
 /** Decides which end of a new flow is the client, and which the home. */
 export class Orientation {
-  private readonly named: readonly string[];
+  private readonly named: PrefixTable<number>;
   private readonly linkNetworks: (() => readonly string[]) | undefined;
-  private home: PrefixTable<number>;
+  private likely: PrefixTable<number>;
 
   constructor(homeNetworks: readonly string[], linkNetworks?: () => readonly string[]) {
-    this.named = homeNetworks;
+    this.named = new PrefixTable(homeNetworks.map((prefix) => [prefix, Homeliness.named]));
     this.linkNetworks = linkNetworks;
-    this.home = this.tabulate();
+    this.likely = likelyHomes(linkNetworks?.() ?? []);
   }
 
   refresh(): void {
-    if (this.linkNetworks) this.home = this.tabulate();
+    if (this.linkNetworks) this.likely = likelyHomes(this.linkNetworks());
   }
 
   /** `SOURCE` or `DESTINATION`, unless the addresses do not tell. */
-  homeEnd({ addresses }: Packet): number | undefined {
-    const source = this.home.find(addresses, SOURCE) ?? Homeliness.none;
-    if (source !== Homeliness.named && isRoutedGroup(addresses)) return DESTINATION;
-    const destination = this.home.find(addresses, DESTINATION) ?? Homeliness.none;
+  homeEnd({ addresses, payloadLength }: Packet): number | undefined {
+    if (payloadLength >= LEAST_CHANNEL_BYTES && isRoutedGroup(addresses)) return DESTINATION;
+    const source = this.homeliness(addresses, SOURCE);
+    const destination = this.homeliness(addresses, DESTINATION);
     return source === destination ? undefined : source > destination ? SOURCE : DESTINATION;
   }
 
@@ -55,13 +57,13 @@ export class Orientation {
     return sourcePort >= FIRST_EPHEMERAL_PORT || destinationPort < FIRST_EPHEMERAL_PORT;
   }
 
-  private tabulate(): PrefixTable<number> {
-    const likely = [...PRIVATE_NETWORKS, ...(this.linkNetworks?.() ?? [])];
-    return new PrefixTable([
-      ...this.named.map((prefix) => [prefix, Homeliness.named] as const),
-      ...likely.map((prefix) => [prefix, Homeliness.likely] as const),
-    ]);
+  private homeliness(addresses: Int32Array, at: number): number {
+    return this.named.find(addresses, at) ?? this.likely.find(addresses, at) ?? Homeliness.none;
   }
+}
+
+function likelyHomes(linkNetworks: readonly string[]): PrefixTable<number> {
+  return new PrefixTable([...PRIVATE_NETWORKS, ...linkNetworks].map((prefix) => [prefix, Homeliness.likely]));
 }
 
 /** Whether the destination is a group or the broadcast address, which never is a client. */

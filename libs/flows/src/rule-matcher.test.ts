@@ -76,10 +76,13 @@ it("uses an IPv4 answer that came over IPv6 from the home's own resolver", async
   expect(await labels([answer(['netflix.com'], '2001:db8::2', '2001:db8:53::1'), talk().up('x')])).toEqual([undefined]);
 });
 
-it('takes the later of two answers, whichever way the device asked', async () => {
-  const [overIpv4, overIpv6] = [answer(['chess.com']), answer(['netflix.com'], 'fd00::2', 'fd00::1')];
-  expect(await labels([overIpv4, overIpv6, talk().up('x')])).toEqual([`${NETFLIX} dns`]);
-  expect(await labels([overIpv6, overIpv4, talk().up('x')])).toEqual(['gaming/chess-com dns']);
+it.each([
+  [0, `${NETFLIX} dns`],
+  [5, 'gaming/chess-com dns'],
+])("prefers a device's own answer to the home's until it expires: after %i hours, %s", async (hours, expected) => {
+  const later = spaced([answer(['chess.com'], 'fd00::99', 'fd00::1'), talk().up('x')], 1e15 + hours * 3600e6 + 1e6);
+  const { rule } = (await track(pcap([...spaced([answer(['netflix.com'])], 1e15), ...later]), { rules })).flows[2];
+  expect(rule && `${applicationPath(rule.application)} ${rule.basis}`).toBe(expected);
 });
 
 it.each([

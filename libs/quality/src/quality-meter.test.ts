@@ -93,9 +93,9 @@ it.each([1, 16])('finds the same loss with %i segments in a frame', (merged) => 
   expect(path.take().lossDownPercent).toBeCloseTo(0.31, 2);
 });
 
-it.each([5000, 900_000])('finds no loss after two answers to a SYN, of which %i holds', (sequence) => {
+it.each([5000, 900_000])('finds no loss after three answers to a SYN, of which %i holds', (sequence) => {
   const path = new Path();
-  for (const answer of [900_000, 5000]) {
+  for (const answer of [900_000, 5000, 7_000_000]) {
     path.segment(0, HOME, 0, 0, 0, 0x02);
     path.segment(30, NETWORK, answer, 1, 0, 0x12);
   }

@@ -8,6 +8,8 @@ import type { Sums } from './sums.ts';
 const ACKNOWLEDGEMENT = 8;
 const SEQUENCE_KNOWN = 1;
 const SYN_UNANSWERED = 2;
+/** Any of the SYNs' numbers may be the one that holds, so the next segment decides. */
+const RENUMBERED = 4;
 /** A receiver may delay its answer until more than one full segment waits (RFC 5681, section 4.2). */
 const FULL_SEGMENT_BYTES = 1460;
 /** A hole that is filled sooner than this was reordering: no retransmission comes that fast. */
@@ -37,11 +39,10 @@ export class TcpMeter {
     const { lanes } = this;
     const { tcpSequence, tcpFlags, payloadLength } = packet;
     if (tcpFlags & TcpFlag.syn && this.isRenumbered(lane, packet)) {
-      // Either number may be the one that holds, so the next segment decides.
-      lanes.set(lane, Word.flags, 0);
+      lanes.set(lane, Word.flags, RENUMBERED);
       return;
     }
-    if (lanes.get(lane, Word.flags) === 0) this.begin(lane, packet);
+    if (!(lanes.get(lane, Word.flags) & SEQUENCE_KNOWN)) this.begin(lane, packet);
     const next = lanes.get(lane, Word.nextSequence);
     const ahead = (tcpSequence - next) | 0;
     const isKeepAlive = ahead === -1 && length === 1 && !(tcpFlags & (TcpFlag.syn | TcpFlag.fin));
@@ -61,8 +62,8 @@ export class TcpMeter {
 
   /** A server with SYN cookies may answer a repeated SYN with another number (RFC 4987, section 3.6). */
   private isRenumbered(lane: number, { tcpSequence }: Packet): boolean {
-    const { lanes } = this;
-    return (lanes.get(lane, Word.flags) & SYN_UNANSWERED) !== 0 && lanes.get(lane, Word.acknowledged) !== tcpSequence;
+    const flags = this.lanes.get(lane, Word.flags);
+    return flags & SYN_UNANSWERED ? this.lanes.get(lane, Word.acknowledged) !== tcpSequence : flags === RENUMBERED;
   }
 
   private begin(lane: number, { tcpSequence, tcpFlags }: Packet): void {
@@ -97,7 +98,7 @@ export class TcpMeter {
     const flags = lanes.get(lane, Word.flags);
     const number = packet.view.getInt32(packet.transportStart + ACKNOWLEDGEMENT);
     const covered = (number - lanes.get(lane, Word.acknowledged)) | 0;
-    if (flags === 0 || covered <= 0) return;
+    if (!(flags & SEQUENCE_KNOWN) || covered <= 0) return;
     lanes.set(lane, Word.acknowledged, number);
     lanes.set(lane, Word.flags, SEQUENCE_KNOWN);
     if (((number - lanes.get(lane, Word.ambiguousUntil)) | 0) <= 0) return;
