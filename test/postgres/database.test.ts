@@ -71,3 +71,13 @@ it('is unavailable while the server is away, even in mid-transaction, and then r
   await postgres.resume();
   expect(await database.query('select 1 as n')).toEqual([{ n: 1 }]);
 });
+
+it('has the server end a transaction whose client has given up or vanished', async () => {
+  const database = await connect(postgres.url);
+  const limits = await database.transaction((transaction) =>
+    transaction.query(
+      `select current_setting('statement_timeout') as busy, current_setting('idle_in_transaction_session_timeout') as idle`,
+    ),
+  );
+  expect(limits).toEqual([{ busy: '110s', idle: '1min' }]);
+});

@@ -27,6 +27,7 @@ export async function eraseSubscriber(database: Database, subscriber: string, wh
 }
 
 async function withholdThePast(transaction: Queryable, subscriber: string, wholeScope: boolean): Promise<void> {
+  await lock(transaction, 'upkeep');
   await lock(transaction, 'ingest');
   if (!wholeScope && (await hasUsage(transaction, subscriber, 'subscriber <> $1'))) {
     throw new FlowsieveError(
@@ -60,7 +61,7 @@ async function eraseFrom(transaction: Queryable, { journal, rollups, values }: L
   const named = rollups.filter(({ keys }) => keys.includes('subscriber'));
   for (const { table, keys } of rollups.filter((rollup) => !named.includes(rollup))) {
     const columns = ['start', ...keys].join();
-    const remainders = values.map((value) => `${value} = total.${value} - part.${value}`);
+    const remainders = values.map((value) => `${value} = greatest(0, total.${value} - part.${value})`);
     await transaction.query(
       `update ${table} as total set ${remainders.join()}
        from (select ${columns}, ${sumsOf(values)} from ${detail} where ${IN_STEP} group by ${columns}) as part

@@ -17,7 +17,7 @@ export function checkSubscriber(subscriber: string): void {
   throw new FlowsieveError('bad-usage', 'a subscriber has 1 to 256 characters, and no control characters');
 }
 
-/** The etag is read first, so a change in between is fetched again. */
+/** Call in a transaction whose statements see the same moment, so that the etag is that of the list. */
 export async function listOptOuts(database: Queryable, known: string): Promise<ListOptOutsResponse> {
   const [{ etag }] = await database.query<{ etag: string }>(
     `select coalesce(sum(hashtextextended(concat(subscriber, ' ', extract(epoch from until)), 0)), 0)::text as etag

@@ -3,7 +3,7 @@ import type { Grain } from './ledgers.ts';
 
 /** Twice this fits a bigint. A sum that overflowed, by one faulty probe, would stop the folding for everybody. */
 export const MAX_SUM = 4e18;
-/** "use" in ASCII, and a number. */
+/** "use" in ASCII, and a number. Whoever needs both locks takes `upkeep` first. */
 const LOCKS = { upkeep: 0x75736501, ingest: 0x75736502 };
 
 /** Until the transaction ends. Ingestion shares its lock, which an erasure takes alone. */

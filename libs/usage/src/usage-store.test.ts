@@ -1,7 +1,7 @@
 import { type Database, openEmbedded } from '@flowsieve/database';
 import { QUALITY_LENGTH } from '@flowsieve/quality';
 import fc from 'fast-check';
-import { afterAll, beforeAll, beforeEach, expect, it } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, it, vi } from 'vitest';
 import { LEDGERS, MEASURE_COLUMNS } from './ledgers.ts';
 import { at, batch, flow, query, service, STORE_OPTIONS } from './testing.ts';
 import { UsageStore } from './usage-store.ts';
@@ -139,7 +139,10 @@ it('erases a large scope in steps, and nothing beside it', async () => {
   await store.ingest([batch([flow({ subscriber: 'isp' }), ...others])]);
   await store.keepUp();
   await store.ingest([batch([flow({ subscriber: 'isp/zoe' })], 10)]);
+  const transactions = vi.spyOn(database, 'transaction');
   await store.erase({ subscriber: 'isp', wholeScope: true });
+  expect(transactions).toHaveBeenCalledTimes(1 + 3);
+  transactions.mockRestore();
   expect(await everything()).not.toMatch(/"isp["/]/);
   expect(await provedDown()).toBe(3000);
 }, 60_000);

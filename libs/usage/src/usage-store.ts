@@ -89,7 +89,10 @@ export class UsageStore {
   }
 
   optOuts({ knownEtag }: api.ListOptOutsRequest): Promise<api.ListOptOutsResponse> {
-    return listOptOuts(this.database, knownEtag);
+    return this.database.transaction(async (transaction) => {
+      await beginReading(transaction);
+      return listOptOuts(transaction, knownEtag);
+    });
   }
 
   setOptOut({ subscriber, optedOut }: api.SetOptOutRequest): Promise<api.SetOptOutResponse> {
