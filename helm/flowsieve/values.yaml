@@ -27,7 +27,7 @@ kafka:
   mechanism: scram-sha-512
   # Partitions of a new topic. No more replicas than this can share a topic's work.
   partitions: 6
-  # Copies of a new topic. 0 for the broker's default.
+  # Copies of a new topic. 0 for three, or with fewer brokers up, their own default.
   replicas: 0
   # How long a new topic keeps messages, and so the longest outage that loses nothing.
   retentionHours: 72
@@ -190,7 +190,7 @@ autoscaling:
   enabled: auto
   # For each Deployment. At most kafka.partitions.
   maxReplicas: 6
-  # The waiting batches that call for one more replica.
+  # The waiting batches that call for one more replica. Gateways send small ones, so allow one for each gateway.
   lagThreshold: 100
 
 monitoring:

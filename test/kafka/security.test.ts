@@ -274,3 +274,16 @@ it.each([
 ])('refuses %s beyond loopback without authentication', async (flag, message) => {
   await expect(start('catalog', [`--database-url=${postgres.url}`, `${flag}=0.0.0.0:0`])).rejects.toThrow(message);
 });
+
+it('takes a renewed Kafka password without a restart', async () => {
+  const probe = ['--probe-id=north', `--probe-key-file=${keyFile('north')}`, `--file=${SAMPLE}`];
+  const flags = [...kafkaFlags('north'), ...probe];
+  file('north.password', 'an old password');
+  const capture = new ServiceProcess('capture', flags);
+  processes.push(capture);
+  const starting = capture.start();
+  await expect.poll(() => capture.log, PATIENCE).toMatch(/authentication/i);
+  file('north.password', passwordOf('north'));
+  await starting;
+  expect(await capture.ended).toBe(0);
+});

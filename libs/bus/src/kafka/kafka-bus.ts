@@ -9,9 +9,11 @@ import type { Access } from './link.ts';
 import { RenewedClient } from './renewed-client.ts';
 
 export interface KafkaOptions extends Access {
-  /** For the topics that this client has to create. Without `replicas`, each broker gets one, up to three. */
+  /** For the topics that this client has to create. Without `replicas`, three, or with fewer brokers their default. */
   newTopics: { partitions: number; replicas?: number; retentionHours: number };
 }
+
+export type KafkaAccess = Access;
 
 /** Kafka's limit of 1 MiB is on all that one request holds for a partition. */
 const MAX_REQUEST_BYTES = 1_000_000;
@@ -73,8 +75,8 @@ export class KafkaBus implements Bus {
       if (missing.length === 0) return;
       const { partitions, replicas, retentionHours } = this.options.newTopics;
       const { brokers } = await admin.describeCluster();
-      // A lone broker may be the first of several, and its own default says so.
-      const replicationFactor = replicas ?? (brokers.length > 1 ? Math.min(brokers.length, USUAL_REPLICAS) : undefined);
+      // Brokers that are away are not listed, but the default allows for them.
+      const replicationFactor = replicas ?? (brokers.length >= USUAL_REPLICAS ? USUAL_REPLICAS : undefined);
       const configEntries = topicSettings(retentionHours * HOUR_MILLISECONDS);
       await admin.createTopics({
         // kafkajs's own wait fails on KRaft, where a broker learns of a topic after its creation has returned.

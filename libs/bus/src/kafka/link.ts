@@ -4,6 +4,7 @@ import kafkajs, { type ISocketFactory, type Kafka, type SASLOptions } from 'kafk
 import type { Logger } from 'pino';
 import { quietIdleTimers } from './quiet-timers.ts';
 
+/** Read for each new link, so its owner may renew the credentials in it. */
 export interface Access {
   brokers: string[];
   tls?: ConnectionOptions;

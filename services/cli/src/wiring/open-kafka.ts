@@ -1,4 +1,5 @@
 import type { Bus } from '@flowsieve/bus';
+import type { KafkaAccess } from '@flowsieve/bus/kafka';
 import { FlowsieveError, readSecret } from '@flowsieve/errors';
 import { isLoopback, parseEndpoint } from '@flowsieve/rpc';
 import type { Host } from '@flowsieve/runtime';
@@ -6,11 +7,31 @@ import type * as z from 'zod';
 import type { kafkaSettings } from './resource-settings.ts';
 import { missingSetting } from './settings-options.ts';
 
-export async function openKafka(
-  brokers: string[],
-  settings: z.output<typeof kafkaSettings>,
-  log: Host['log'],
-): Promise<Bus> {
+type Settings = z.output<typeof kafkaSettings>;
+
+/** Kafka's operators renew certificates and passwords under a running pod. */
+const REREAD_MILLISECONDS = 10_000;
+
+export async function openKafka(brokers: string[], settings: Settings, log: Host['log']): Promise<Bus> {
+  const newTopics = {
+    partitions: settings.kafkaPartitions,
+    replicas: settings.kafkaReplicas,
+    retentionHours: settings.kafkaRetentionHours,
+  };
+  const options = { ...(await readAccess(brokers, settings)), newTopics };
+  const reread = async (): Promise<void> => {
+    try {
+      Object.assign(options, await readAccess(brokers, settings));
+    } catch (error) {
+      log.warn({ cause: (error as Error).message }, "could not read Kafka's credentials again; the last ones hold");
+    }
+  };
+  setInterval(() => void reread(), REREAD_MILLISECONDS).unref();
+  const { KafkaBus } = await import('@flowsieve/bus/kafka');
+  return new KafkaBus(options, log);
+}
+
+async function readAccess(brokers: string[], settings: Settings): Promise<KafkaAccess> {
   const { kafkaUsername: username, kafkaMechanism: mechanism } = settings;
   const [ca, cert, key, password] = await Promise.all(
     [settings.kafkaCaFile, settings.kafkaCertFile, settings.kafkaKeyFile, settings.kafkaPasswordFile].map(
@@ -27,12 +48,5 @@ export async function openKafka(
       '--kafka-mechanism plain would send the password in the clear: add --kafka-tls',
     );
   }
-  const { KafkaBus } = await import('@flowsieve/bus/kafka');
-  const newTopics = {
-    partitions: settings.kafkaPartitions,
-    replicas: settings.kafkaReplicas,
-    retentionHours: settings.kafkaRetentionHours,
-  };
-  const sasl = username && password ? { mechanism, username, password } : undefined;
-  return new KafkaBus({ brokers, tls, sasl, newTopics }, log);
+  return { brokers, tls, sasl: username && password ? { mechanism, username, password } : undefined };
 }

@@ -21,7 +21,7 @@ export const kafkaSettings = z.object({
     .min(1)
     .max(9)
     .optional()
-    .describe("copies of a new topic (default: one on each broker up to 3, or a lone broker's own)"),
+    .describe('copies of a new topic (default: 3, or with fewer brokers up, their own default)'),
   kafkaRetentionHours: z.int().min(1).max(8760).default(72).describe('how long a new topic keeps messages'),
 });
 
