@@ -79,6 +79,18 @@ test.each(['refusing', 'silent'] as const)('what a %s bus leaves undelivered out
   expect(readdirSync(directory)).toEqual([]);
 });
 
+test('a file that is gone holds up none of the others', async () => {
+  const directory = folder();
+  const { publisher, outbox, state, delivered, logged } = await probe(directory, 'refusing');
+  for (let first = 0; first < 20_000; first += 500) await publisher.publish(reports(first, 500));
+  await expect.poll(() => outbox.bytes > 0 && outbox.memoryBytes, SOON).toBe(0);
+  rmSync(join(directory, readdirSync(directory)[0]));
+  state.link = 'up';
+  const arrived = await delivered();
+  expect(arrived).toEqual(numbers(arrived[0], 20_000 - arrived[0]));
+  expect(logged).toContain('part of the outbox is damaged');
+});
+
 test('a full outbox drops the oldest reports, and counts them here and for the cluster', async () => {
   const { publisher, outbox, state, delivered, metric } = await probe(folder(), 'refusing', 600_000);
   for (let first = 0; first < 20_000; first += 500) await publisher.publish(reports(first, 500));

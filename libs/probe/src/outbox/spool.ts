@@ -13,6 +13,8 @@ const LENGTH = 4;
 const REPORTS = 8;
 const TRAFFIC_BYTES = 12;
 const HEADER_BYTES = 20;
+/** Worn flash, or a file that someone has deleted. Waiting for it would hold up all that follow. */
+const LOST_FILE_CODES = new Set<string | undefined>(['EIO', 'EBADMSG', 'ENOENT']);
 
 export interface Segment {
   path: string;
@@ -63,7 +65,12 @@ export class Spool {
   /** The segment may grow afterwards, so `remove` takes the size that was read. */
   async readOldest(): Promise<{ read: Segment; parcels: Parcel[]; damagedBytes: number }> {
     const read = { ...this.segments[0] };
-    return { read, ...fromRecords(await readFile(read.path)) };
+    try {
+      return { read, ...fromRecords(await readFile(read.path)) };
+    } catch (error) {
+      if (!LOST_FILE_CODES.has((error as NodeJS.ErrnoException).code)) throw error;
+      return { read, parcels: [], damagedBytes: read.bytes };
+    }
   }
 
   /** Leaves a segment that has grown since it was read, to be read again. The cluster counts a report once. */
@@ -74,7 +81,8 @@ export class Spool {
     if (oldest.bytes !== bytes) return;
     this.segments.shift();
     this.bytes -= bytes;
-    await rm(path, { force: true });
+    // A file that stays is sent again after a restart, and counts once.
+    await rm(path).catch(() => undefined);
   }
 
   private async write(segment: Segment, data: Buffer): Promise<void> {
