@@ -22,6 +22,30 @@ tests:
 
   - interval: 1m
     input_series:
+      - { series: 'up{namespace="ill", job="flowsieve", component="catalog"}', values: 1x120 }
+      - { series: 'up{namespace="ill", job="flowsieve", component="controller"}', values: 1x120 }
+      - { series: 'up{namespace="ill", job="flowsieve", component="exporter"}', values: 1x120 }
+      - { series: 'up{namespace="ill", job="flowsieve", component="trainer"}', values: 1x120 }
+      - { series: 'up{namespace="well", job="flowsieve", component="catalog"}', values: 1x120 }
+      - { series: 'up{namespace="well", job="flowsieve", component="controller"}', values: 1x120 }
+      - { series: 'up{namespace="well", job="flowsieve", component="exporter"}', values: 1x120 }
+      - { series: 'up{namespace="well", job="flowsieve", component="service-classifier"}', values: 1x120 }
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 15m
+        exp_samples: [{ labels: '{alertname="FlowsievePartMissing", namespace="ill"}', value: 1 }]
+
+  - interval: 1m
+    input_series:
+      - { series: 'flowsieve_ready{namespace="ill"}', values: 0x120 }
+      - { series: 'flowsieve_ready{namespace="well"}', values: 0x8 1x112 }
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 15m
+        exp_samples: [{ labels: '{alertname="FlowsieveNotReady", namespace="ill"}', value: 1 }]
+
+  - interval: 1m
+    input_series:
       - { series: 'flowsieve_stage_messages_total{namespace="ill", stage="service-classifier"}', values: 7x120 }
       - { series: 'flowsieve_stage_messages_total{namespace="well", stage="service-classifier"}', values: 0+1x120 }
     promql_expr_test:
@@ -33,6 +57,8 @@ tests:
     input_series:
       - { series: 'flowsieve_consumer_lag{namespace="ill", stage="exporter"}', values: 5000x120 }
       - { series: 'flowsieve_consumer_lag{namespace="well", stage="exporter"}', values: 5000x10 20x110 }
+      - { series: 'flowsieve_consumer_lag{namespace="busy", stage="exporter"}', values: 5000x120 }
+      - { series: 'flowsieve_stage_messages_total{namespace="busy", stage="exporter"}', values: 0+600000x120 }
     promql_expr_test:
       - expr: *firing
         eval_time: 20m

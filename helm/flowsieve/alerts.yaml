@@ -15,6 +15,23 @@ groups:
         annotations:
           summary: '{{ $labels.pod }} cannot be scraped.'
           description: Read kubectl describe pod and kubectl logs --previous. If it runs, check networkPolicy.scrapers.
+      - alert: FlowsievePartMissing
+        expr: |
+          count by (namespace) (up{job="flowsieve", component!=""}) unless count by (namespace) (
+            count by (namespace, component) (up{job="flowsieve", component=~"catalog|controller|exporter|service-classifier"})
+          ) == 4
+        for: 10m
+        labels: { severity: critical }
+        annotations:
+          summary: The catalog, the controller, the exporter or the service classifier has no running pod.
+          description: Look for a pod that is Pending, or a Deployment with none, and read kubectl describe for it.
+      - alert: FlowsieveNotReady
+        expr: flowsieve_ready == 0
+        for: 10m
+        labels: { severity: critical }
+        annotations:
+          summary: '{{ $labels.pod }} is not ready.'
+          description: Its log and its /readyz say what it waits for.
       - alert: FlowsieveNoReports
         expr: |
           sum by (namespace) (rate(flowsieve_stage_messages_total{stage="service-classifier"}[10m])) == 0
@@ -24,7 +41,11 @@ groups:
           summary: No probe's reports are being classified.
           description: If there is lag, read the service classifier's log. If there is none, read a probe's.
       - alert: FlowsieveLagging
-        expr: max by (namespace, stage, topic) (flowsieve_consumer_lag) > 1000
+        # With many gateways, thousands of small batches are less than a second's work.
+        expr: |
+          max by (namespace, stage, topic) (flowsieve_consumer_lag) > 1000
+          unless on (namespace, stage) max by (namespace, stage) (flowsieve_consumer_lag)
+            < 60 * sum by (namespace, stage) (rate(flowsieve_stage_messages_total[5m]))
         for: 15m
         labels: { severity: warning }
         annotations:

@@ -104,5 +104,7 @@ export async function consumeLabelled(bus: Bus, host: Host, sink: Sink): Promise
     },
   });
   host.onStop(() => consumer.stop());
-  host.readyWhen(group, () => consumer.isRunning);
+  // A sink's API needs no Kafka, so an outage must not take it out of its Service.
+  let hasJoined = false;
+  host.readyWhen(group, () => (hasJoined ||= consumer.isRunning));
 }

@@ -36,7 +36,9 @@ it('is live throughout, and ready only between its start and its stop', async ()
   });
   await expect.poll(() => lines.at(-1)?.msg, { timeout: 20_000 }).toBe('started');
   await look();
+  expect(await host.metrics.scrape()).toContain('flowsieve_ready 0');
   hasBroker = true;
+  expect(await host.metrics.scrape()).toContain('flowsieve_ready 1');
   await look();
   host.finish();
   await ended;

@@ -40,6 +40,9 @@ export async function runProcess(
     readinessChecks: new Map([['starting', () => false]]),
     end,
   };
+  lifecycle.metrics.gaugeOf('ready', '0 while /readyz fails', () =>
+    Number([...lifecycle.readinessChecks.values()].every((check) => check())),
+  );
   const { metricsListen, metricsTokenFile } = settings;
   const tokens = metricsTokenFile
     ? await readSecret(metricsTokenFile, (token) => new Tokens([['reader', token]]))

@@ -13,7 +13,7 @@ export interface KafkaOptions extends Access {
   newTopics: { partitions: number; replicas?: number; retentionHours: number };
 }
 
-export type KafkaAccess = Access;
+export type { Access };
 
 /** Kafka's limit of 1 MiB is on all that one request holds for a partition. */
 const MAX_REQUEST_BYTES = 1_000_000;

@@ -1,5 +1,5 @@
 import type { Bus } from '@flowsieve/bus';
-import type { KafkaAccess } from '@flowsieve/bus/kafka';
+import type { Access } from '@flowsieve/bus/kafka';
 import { FlowsieveError, readSecret } from '@flowsieve/errors';
 import { isLoopback, parseEndpoint } from '@flowsieve/rpc';
 import type { Host } from '@flowsieve/runtime';
@@ -31,7 +31,7 @@ export async function openKafka(brokers: string[], settings: Settings, log: Host
   return new KafkaBus(options, log);
 }
 
-async function readAccess(brokers: string[], settings: Settings): Promise<KafkaAccess> {
+async function readAccess(brokers: string[], settings: Settings): Promise<Access> {
   const { kafkaUsername: username, kafkaMechanism: mechanism } = settings;
   const [ca, cert, key, password] = await Promise.all(
     [settings.kafkaCaFile, settings.kafkaCertFile, settings.kafkaKeyFile, settings.kafkaPasswordFile].map(
