@@ -90,7 +90,7 @@ it("keeps a boot's row small while some reports are late, and still counts each 
     length: fc.integer({ min: 1, max: 900 }),
     step: fc.integer({ min: 1, max: 9 }),
   });
-  for (const { first, length, step } of fc.sample(runs, { numRuns: 60, seed: 1, unbiased: true })) {
+  for (const { first, length, step } of fc.sample(fc.noBias(runs), { numRuns: 60, seed: 1 })) {
     const numbers = Array.from({ length }, (_, index) => first + index * step);
     const duplicate = numbers.filter((number) => seen.has(number)).length;
     expect(await deliver(numbers)).toMatchObject({ duplicate, stored: length - duplicate });
