@@ -1,9 +1,17 @@
 import { fileURLToPath } from 'node:url';
 import { applicationPath, RuleSet } from '@flowsieve/catalog';
 import { readCatalog } from '@flowsieve/catalog/file';
-import { clientHello, cryptoFrame, dnsResponse, pieces, quicInitial, tlsRecords } from '@flowsieve/inspect/testing';
+import {
+  clientHello,
+  cryptoFrame,
+  dnsResponse,
+  httpsResponse,
+  pieces,
+  quicInitial,
+  tlsRecords,
+} from '@flowsieve/inspect/testing';
 import { LinkType } from '@flowsieve/packets';
-import { addressBytes, bytes, Conversation, ethernet, pcap, spaced, u16, u32, zeros } from '@flowsieve/packets/testing';
+import { bytes, Conversation, ethernet, pcap, spaced, u16, u32, zeros } from '@flowsieve/packets/testing';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import type { TrackerOptions } from './tracker-options.ts';
@@ -91,11 +99,7 @@ it.each([
   ["no hint of another network's resolver", '198.51.100.53', '2001:db8::20', '2001:db8:1::1', undefined],
   ['a hint through NAT64', '192.168.4.1', '192.168.5.20', '203.0.113.9', 'netflix'],
 ])('follows %s', async (name, resolver, client, server, expected) => {
-  const ipv4Hints = bytes(u16(4), u16(8), addressBytes('203.0.113.7'), addressBytes(SERVER));
-  const ipv6Hints = bytes(u16(6), u16(32), addressBytes('2001:db8:1::1'), addressBytes('64:ff9b::cb00:7109'));
-  const data = bytes(u16(1), [0], u16(1), u16(3), '\x02h2', ipv4Hints, ipv6Hints);
-  const question = bytes(u16(7), u16(0x8180), u16(1), u16(1), zeros(4), '\x07netflix\x03com\x00', u16(65), u16(1));
-  const response = bytes(question, [0xc0, 12], u16(65), u16(1), u32(60), u16(data.length), data);
+  const response = httpsResponse(['203.0.113.7', SERVER], ['2001:db8:1::1', '64:ff9b::cb00:7109']);
   const lookUp = new Conversation('192.168.5.20', 5555, resolver, 53).datagramDown(response);
   const { flows } = await track(pcap(spaced([lookUp, new Conversation(client, 40_000, server, 443).up('x')])), {
     rules,

@@ -64,3 +64,11 @@ export function dnsResponse(names: string[], address: string): Buffer {
   const aliases = names.slice(1).map((alias) => record(5, encode(alias)));
   return bytes(header, encode(names[0]), u16(type), u16(1), ...aliases, record(type, addressBytes(address)));
 }
+
+/** An HTTPS record for netflix.com (RFC 9460). */
+export function httpsResponse(ipv4Hints: string[], ipv6Hints: string[]): Buffer {
+  const hints = (key: number, addresses: string[]): Buffer => bytes(u16(key), sized(addresses.flatMap(addressBytes)));
+  const data = bytes(u16(1), [0], u16(1), sized('\x02h2'), hints(4, ipv4Hints), hints(6, ipv6Hints));
+  const question = bytes(u16(7), u16(0x8180), u16(1), u16(1), zeros(4), '\x07netflix\x03com\x00', u16(65), u16(1));
+  return bytes(question, [0xc0, 12], u16(65), u16(1), u32(60), sized(data));
+}

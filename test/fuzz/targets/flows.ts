@@ -32,6 +32,8 @@ function sessions(): Buffer[][] {
     [...web.handshake(1400), ...hello(), web.down('abc'), ...web.close()],
     [new Conversation(HOME, 5555, '192.168.1.1', 53).datagramDown(dnsResponse(['zoom.us'], SERVER)), web.up('x')],
     [1, 2, 3, 4].map((n) => call.datagramUp(bytes([0x80, 111], u16(n), u32(480 * n), u32(77), 'x'))),
+    [call.datagramDown(bytes(u32(0x17_0018), u32(0x2112a442), zeros(12), u32(0x13_0010), [0x80, 111], zeros(14)))],
+    [call.datagramDown(bytes(...[1, 2, 3].map(() => bytes([0x47], zeros(187)))))],
     [call.datagramUp(bytes(u32(0x10000), u32(0x2112a442), zeros(12))), vxlan(call.datagramDown('x')).subarray(14)],
     [
       ip(HOME, SERVER, 17, datagram.subarray(0, 16), { id: 9, fragment: 0x2000 }),

@@ -1,6 +1,14 @@
 import { equal, match } from 'node:assert/strict';
 import { DnsResponse, Inspector } from '@flowsieve/inspect';
-import { clientHello, cryptoFrame, dnsResponse, pieces, quicInitial, tlsRecords } from '@flowsieve/inspect/testing';
+import {
+  clientHello,
+  cryptoFrame,
+  dnsResponse,
+  httpsResponse,
+  pieces,
+  quicInitial,
+  tlsRecords,
+} from '@flowsieve/inspect/testing';
 import { IpProtocol, Packet } from '@flowsieve/packets';
 import { bytes, u32, zeros } from '@flowsieve/packets/testing';
 import { joinParts, splitParts, type Target } from '../target.ts';
@@ -76,7 +84,11 @@ function answerIn(input: Buffer, filler: number): string {
 }
 
 export const dns: Target = {
-  seeds: [dnsResponse(['a.example', 'b.example', 'c.example'], '192.0.2.1'), dnsResponse(['a.example'], '2001:db8::1')],
+  seeds: [
+    httpsResponse(['192.0.2.1'], ['2001:db8::1']),
+    dnsResponse(['a.example', 'b.example', 'c.example'], '192.0.2.1'),
+    dnsResponse(['a.example'], '2001:db8::1'),
+  ],
   run(input) {
     equal(answerIn(input, 0), answerIn(input, 1), 'bytes past the message changed the result');
   },
