@@ -5,7 +5,7 @@ import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
 import * as z from 'zod';
 import { Host, type Lifecycle } from './host.ts';
 import { Metrics } from './metrics.ts';
-import { startStatusServer } from './status-server.ts';
+import { failingChecks, startStatusServer } from './status-server.ts';
 import { tuneForBatches } from './v8-settings.ts';
 
 /** Under the 30 s after which Kubernetes kills a pod. */
@@ -40,9 +40,7 @@ export async function runProcess(
     readinessChecks: new Map([['starting', () => false]]),
     end,
   };
-  lifecycle.metrics.gaugeOf('ready', '0 while /readyz fails', () =>
-    Number([...lifecycle.readinessChecks.values()].every((check) => check())),
-  );
+  lifecycle.metrics.gaugeOf('ready', '0 while /readyz fails', () => Number(failingChecks(lifecycle).length === 0));
   const { metricsListen, metricsTokenFile } = settings;
   const tokens = metricsTokenFile
     ? await readSecret(metricsTokenFile, (token) => new Tokens([['reader', token]]))

@@ -33,13 +33,17 @@ export async function startStatusServer(
   return { server, address: formatEndpoint({ ...listen, port: (server.address() as AddressInfo).port }) };
 }
 
+export function failingChecks({ readinessChecks }: Lifecycle): string[] {
+  return [...readinessChecks].filter(([, check]) => !check()).map(([what]) => what);
+}
+
 async function answer(request: IncomingMessage, tokens: Tokens | undefined, lifecycle: Lifecycle): Promise<Answer> {
-  const { metrics, readinessChecks } = lifecycle;
+  const { metrics } = lifecycle;
   switch (request.url?.split('?')[0]) {
     case '/livez':
       return [200, 'ok\n'];
     case '/readyz': {
-      const failing = [...readinessChecks].filter(([, check]) => !check()).map(([what]) => what);
+      const failing = failingChecks(lifecycle);
       return failing.length === 0 ? [200, 'ok\n'] : [503, `not ready: ${failing.join(', ')}\n`];
     }
     case '/metrics':
